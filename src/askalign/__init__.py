@@ -1,0 +1,1 @@
+"""Align two schemas, asking only the questions that remove the most uncertainty."""

@@ -1,0 +1,143 @@
+"""The result of a job, and the rows of a mapping file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from askalign.questions import Budget, Cost
+from askalign.schema import Element, Relation, Schema
+
+EVIDENCE = "evidence"
+
+
+class Correspondence(NamedTuple):
+    """One row of a mapping file."""
+
+    source: str
+    target: str
+    # False for a rejection or a runner-up; None where the file leaves the pair open.
+    match: bool | None = True
+    probability: float | None = None
+    # The file says that a program decided this, so it is nobody's decision.
+    predicted: bool = False
+
+
+class Pair(NamedTuple):
+    """A source element and a target element that may mean the same."""
+
+    source: str
+    target: str
+    probability: float
+    chosen: bool
+    # "evidence", "person", or the last verifier that answered about it.
+    decided_by: str = EVIDENCE
+
+
+class Spending(NamedTuple):
+    """What one verifier cost, and how reliable its verdicts proved."""
+
+    verifier: str
+    budget: Budget
+    cost: Cost
+    # Pairs it has judged, and how many of those came from the answer log.
+    answered: int
+    remembered: int
+    sensitivity: float
+    specificity: float
+
+
+class Round(NamedTuple):
+    """The state after a round of questions. The first is the state before any."""
+
+    verifier: str
+    # The total for that verifier so far.
+    cost: Cost
+    # In nats.
+    entropy: float
+    expected_errors: float
+
+
+@dataclass(frozen=True, repr=False)
+class Alignment:
+    """The chosen pairs, the runners-up, and what stays unmatched. Iterating gives the chosen."""
+
+    source: Schema
+    target: Schema
+    # Every candidate, likeliest first.
+    candidates: Sequence[Pair]
+    # For each reason, its contribution in log-odds to each candidate, in the same order.
+    contributions: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    spending: tuple[Spending, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    # Whole candidate results and their probabilities, best first. Only `rerank` has these.
+    ranking: tuple[tuple[str, float], ...] = ()
+    notes: tuple[str, ...] = ()
+    answer_log: Path | None = None
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return [pair for pair in self.candidates if pair.chosen]
+
+    def __iter__(self) -> Iterator[Pair]:
+        return iter(self.pairs)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __repr__(self) -> str:
+        return f"<Alignment of {self.source.name} and {self.target.name}: {len(self)} pairs>"
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, str], int]:
+        return {(pair.source, pair.target): i for i, pair in enumerate(self.candidates)}
+
+    @cached_property
+    def _by_source(self) -> dict[str, list[Pair]]:
+        by_source: dict[str, list[Pair]] = {}
+        for pair in sorted(self.candidates, key=lambda pair: not pair.chosen):
+            by_source.setdefault(pair.source, []).append(pair)
+        return by_source
+
+    def reasons(self, pair: Pair) -> dict[str, float]:
+        """Contributions that add up to the log-odds of the pair's probability."""
+        at = self._positions[pair.source, pair.target]
+        return {why: float(part[at]) for why, part in self.contributions.items() if part[at]}
+
+    def alternatives(self, source: str) -> list[Pair]:
+        """The candidates for one source element, best first."""
+        return self._by_source.get(source, [])
+
+    @property
+    def unmatched_sources(self) -> list[Element]:
+        return _unmatched(self.source, {pair.source for pair in self})
+
+    @property
+    def unmatched_targets(self) -> list[Element]:
+        return _unmatched(self.target, {pair.target for pair in self})
+
+    @property
+    def expected_errors(self) -> float:
+        """Wrong pairs plus missed candidates, if the probabilities are right."""
+        return sum(abs(pair.chosen - pair.probability) for pair in self.candidates)
+
+    def write(self, path: str | os.PathLike[str], *, all: bool = False) -> None:
+        """Write the format that the file's ending names; with `all`, every candidate."""
+        from askalign.writers import write
+
+        write(self, Path(path), all=all)
+
+
+def _unmatched(schema: Schema, matched: set[str]) -> list[Element]:
+    """Required elements come first: they are the ones that block a load."""
+    matched = matched.union(*(schema[id].linked(Relation.MEMBER) for id in matched))
+    left = [
+        element
+        for element in schema
+        if element.matchable and element.id not in matched and not element.linked(Relation.MEMBER)
+    ]
+    return sorted(left, key=lambda element: (not element.required, element.id))

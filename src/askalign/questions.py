@@ -1,0 +1,156 @@
+"""Questions, their answers, what they cost, and whoever answers them."""
+
+from __future__ import annotations
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from askalign.errors import InputError
+from askalign.schema import Element, Schema
+
+PERSON = "person"
+
+
+class Verdict(StrEnum):
+    YES = "yes"
+    NO = "no"
+    # Another candidate was picked. This has a fitted weight of its own.
+    PASSED = "passed"
+    # A refusal, a useless reply or a person's shrug: no evidence, and not asked again.
+    UNSURE = "unsure"
+    # No reply came: no evidence, and it may be asked again.
+    FAILED = "failed"
+
+
+class Unit(StrEnum):
+    PAIRS = "pairs"
+    TOKENS = "tokens"
+    USD = "usd"
+
+
+@dataclass(frozen=True)
+class Cost:
+    pairs: int = 0
+    tokens: int = 0
+    usd: float = 0.0
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(self.pairs + other.pairs, self.tokens + other.tokens, self.usd + other.usd)
+
+    def __getitem__(self, unit: Unit) -> float:
+        return float(getattr(self, unit))
+
+
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    unit: Unit = Unit.PAIRS
+
+    @classmethod
+    def parse(cls, budget: Budget | int | str) -> Budget:
+        """Read `200`, `50000tokens` or `0.50usd`."""
+        if isinstance(budget, Budget):
+            return budget
+        text = str(budget).strip().lower()
+        if found := re.fullmatch(r"(\d+) *(pairs|tokens)?|(\d+\.?\d*|\.\d+) *(usd)", text):
+            return cls(float(found[1] or found[3]), Unit(found[2] or found[4] or "pairs"))
+        raise InputError(f"budget {budget!r}: write it as 200 (pairs), 50000tokens or 0.50usd")
+
+    def __str__(self) -> str:
+        if math.isinf(self.amount):
+            return "no limit"
+        return f"${self.amount:g}" if self.unit is Unit.USD else f"{self.amount:,.0f} {self.unit}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which of these target elements mean the same as this source element?"""
+
+    element: Element
+    candidates: tuple[Element, ...]
+    # Where to look up the parents and children of either side.
+    source: Schema = field(repr=False, compare=False)
+    target: Schema = field(repr=False, compare=False)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(self.element.id, candidate.id) for candidate in self.candidates]
+
+
+class Judgement(NamedTuple):
+    """What was said of one candidate."""
+
+    verdict: Verdict
+    # The giver's own probability that this verdict is right; None for a bare verdict.
+    confidence: float | None = None
+
+    @classmethod
+    def from_probability(cls, probability_of_yes: float) -> Judgement:
+        if probability_of_yes >= 0.5:
+            return cls(Verdict.YES, probability_of_yes)
+        return cls(Verdict.NO, 1 - probability_of_yes)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One judgement for each of a question's candidates, in their order."""
+
+    question: Question
+    judgements: tuple[Judgement, ...]
+    by: str = PERSON
+    cost: Cost = Cost()
+
+
+class Trust(NamedTuple):
+    """What a verifier's log-odds are taken to be worth until its answers show otherwise."""
+
+    slope: float = 0.5
+    # The standard deviation of that slope.
+    doubt: float = 0.25
+    # The log-odds at which it has no opinion.
+    centre: float = 0.0
+
+
+def estimate_tokens(text: str) -> int:
+    """A typical token count, for verifiers that have no tokenizer."""
+    return math.ceil(len(text.encode()) / 4)
+
+
+class Verifier(ABC):
+    """Anything that answers questions. Making one loads nothing and sends nothing."""
+
+    name: str
+    default_budget = Budget(200)
+    trust = Trust()
+    # The most candidates in one question.
+    width = 1
+    # The fewest questions that make a round efficient.
+    batch = 8
+    # Whether its answers go into the answer log. Those that are not real opinions must not.
+    logged = True
+    # The only pairs it can be asked about, or None for all.
+    askable: Collection[tuple[str, str]] | None = None
+
+    @abstractmethod
+    def prompt(self, question: Question) -> str:
+        """The question as this verifier sees it. Equal prompts are one piece of evidence."""
+
+    def cost(self, question: Question, unit: Unit) -> float:
+        """The most that one attempt at the question can cost."""
+        if unit is Unit.USD:
+            raise InputError(f"{self.name} costs no money: give its budget in pairs or tokens")
+        if unit is Unit.TOKENS:
+            return estimate_tokens(self.prompt(question))
+        return len(question.candidates)
+
+    @abstractmethod
+    def answer(self, questions: Sequence[Question]) -> Iterator[Answer]:
+        """Yield one answer per question as it arrives, in any order, each within its `cost`.
+
+        Raise ModelError if it is pointless to go on, after yielding the answers already in hand.
+        """

@@ -1,0 +1,186 @@
+"""What a reader makes of an input: elements, their names, values and links."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    TABLE = "table"
+    COLUMN = "column"
+    CLASS = "class"
+    PROPERTY = "property"
+    CONCEPT = "concept"
+
+
+class Scope(StrEnum):
+    """How closely a name stands for its element, closest first."""
+
+    LABEL = "label"
+    EXACT = "exact"
+    RELATED = "related"
+    NARROW = "narrow"
+    BROAD = "broad"
+
+
+class Relation(StrEnum):
+    PARENT = "parent"
+    PART_OF = "part of"
+    DOMAIN = "domain"
+    RANGE = "range"
+    DISJOINT = "disjoint"
+    FOREIGN_KEY = "foreign key"
+    MEMBER = "member"
+
+
+class DataType(StrEnum):
+    UNKNOWN = ""
+    BOOLEAN = "boolean"
+    INTEGER = "integer"
+    NUMBER = "number"
+    DATE = "date"
+    TEXT = "text"
+
+
+class Name(NamedTuple):
+    text: str
+    scope: Scope = Scope.LABEL
+    language: str = ""
+
+
+class Link(NamedTuple):
+    relation: Relation
+    to: str
+
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_DIGIT = re.compile(r"\d")
+_WORDS = re.compile(r"a(?: a){2,}")
+_PUNCTUATION_SHOWN = 24
+
+
+def shape(value: str) -> str:
+    """The form of a value without its content: `AB-1234` becomes `a-9999`."""
+    masked = _WORDS.sub("a a a", _DIGIT.sub("9", _LETTERS.sub("a", value[:80])))
+    return masked[:_PUNCTUATION_SHOWN]
+
+
+@dataclass(frozen=True)
+class Values:
+    """A sample of an element's values.
+
+    The cells of one table's columns come from the same rows, in the same order. Numbers and dates
+    are in one spelling (`1234.5`, `2020-12-31`, `2020-12-31T08:30:00`); a missing value is "".
+    """
+
+    cells: tuple[str, ...] = field(default=(), repr=False)
+
+    def __bool__(self) -> bool:
+        return any(self.cells)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each value occurs, ignoring case."""
+        return Counter(map(str.casefold, filter(None, self.cells)))
+
+    @cached_property
+    def shapes(self) -> Counter[str]:
+        shapes: Counter[str] = Counter()
+        for value, count in self.counts.items():
+            shapes[shape(value)] += count
+        return shapes
+
+    def examples(self, count: int, *, masked: bool = False) -> list[str]:
+        """The commonest values or, if masked, their shapes. Row order does not matter."""
+        counts = self.shapes if masked else self.counts
+        return sorted(counts, key=lambda value: (-counts[value], value))[:count]
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """A column, class, property or concept. Its first name is the one to show."""
+
+    id: str
+    kind: Kind
+    names: tuple[Name, ...] = ()
+    description: str = ""
+    type: DataType = DataType.UNKNOWN
+    values: Values = Values()
+    links: tuple[Link, ...] = ()
+    required: bool = False
+    key: bool = False
+    obsolete: bool = False
+    context_only: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.names[0].text if self.names else self.id
+
+    @property
+    def title(self) -> str:
+        """What a person calls it: a column's id, or a term's label in place of its IRI."""
+        if members := self.linked(Relation.MEMBER):
+            return " + ".join(members)
+        return self.id if self.kind is Kind.COLUMN else self.label
+
+    @property
+    def matchable(self) -> bool:
+        return not (self.obsolete or self.context_only or self.kind is Kind.TABLE)
+
+    def linked(self, *relations: Relation) -> list[str]:
+        return [link.to for link in self.links if link.relation in relations]
+
+
+def group_id(members: Iterable[str]) -> str:
+    """The id of several columns taken as one element."""
+    return json.dumps(list(members), ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The elements of one input, in the input's order. Every link leads to one of them."""
+
+    name: str
+    elements: tuple[Element, ...] = field(repr=False)
+    # Tells this input from others when naming the answer log: a resolved path, say. No secrets.
+    origin: str = ""
+    prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Whatever the reader skipped or guessed.
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def _by_id(self) -> dict[str, Element]:
+        return {element.id: element for element in self.elements}
+
+    @cached_property
+    def _children(self) -> dict[str, list[Element]]:
+        children: dict[str, list[Element]] = {}
+        for element in sorted(self.elements, key=lambda element: element.id):
+            for parent in element.linked(Relation.PARENT):
+                children.setdefault(parent, []).append(element)
+        return children
+
+    def __getitem__(self, id: str) -> Element:
+        return self._by_id[id]
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._by_id
+
+    def __iter__(self) -> Iterator[Element]:
+        return iter(self.elements)
+
+    def __len__(self) -> int:
+        return len(self.elements)
+
+    def parents(self, element: Element) -> list[Element]:
+        return [self[id] for id in sorted(element.linked(Relation.PARENT))]
+
+    def children(self, element: Element) -> list[Element]:
+        return self._children.get(element.id, [])

@@ -1,0 +1,1 @@
+"""Whatever answers questions: local and served models, recordings and simulations."""
