@@ -1,0 +1,91 @@
+import genai_prices
+import pytest
+
+from askalign.errors import InputError, ModelError
+from askalign.questions import Cost, Unit, Verdict
+from askalign.verifiers.endpoint import EndpointVerifier
+from askalign.verifiers.endpoint.prices import Price, Usage
+from askalign.verifiers.endpoint.server import OPENAI
+from tests.fake_endpoint import Raw, completion, error
+
+
+def test_an_answer_costs_what_the_server_counted_or_else_the_most(serve, connect, question):
+    uncounted = completion("yes")
+    del uncounted["usage"]
+    script = [Raw(200, completion("yes", usage=(100, 3))), Raw(200, uncounted)]
+    verifier = connect(serve(script=script))
+    counted, unknown = verifier.answer([question()] * 2)
+    assert counted.cost == Cost(1, 103, pytest.approx(112e-6))
+    assert unknown.cost == Cost(*(verifier.cost(question(), unit) for unit in Unit))
+
+
+def test_prompts_and_costs_send_nothing_and_allow_a_token_a_byte(serve, connect, question):
+    server = serve()
+    verifier, dense = connect(server), question("\U0001f9ec" * 100)
+    assert verifier.cost(dense, Unit.TOKENS) > len(verifier.prompt(dense).encode()) + 32
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("model", ["gpt-4o-mini", "gpt-6-luna"])
+def test_list_prices_agree_with_their_source(model):
+    usage = genai_prices.Usage(input_tokens=3000, output_tokens=70, cache_write_tokens=2000)
+    listed = genai_prices.calc_price(usage, model, provider_id="openai").total_price
+    assert EndpointVerifier(model).price.of(Usage(3000, 70, 2000)) == pytest.approx(float(listed))
+
+
+def test_a_name_has_no_price_on_another_host():
+    assert Price.listed("gpt-4o-mini", OPENAI)
+    assert Price.listed("gpt-4o-mini", "https://mine.openai.azure.com/openai/v1") is None
+    assert Price.listed("no-such-model", OPENAI) is None
+
+
+def test_dollars_need_a_price(serve, connect, question):
+    server = serve()
+    verifier = EndpointVerifier("gpt-4o-mini", base_url=server.url)
+    with pytest.raises(InputError, match="--price IN,OUT"):
+        verifier.cost(question(), Unit.USD)
+    assert verifier.cost(question(), Unit.TOKENS) > 0
+    assert connect(server, price=(0, 0)).cost(question(), Unit.USD) == 0
+    with pytest.raises(InputError, match="--price"):
+        connect(server, price=(-1, 2))
+
+
+def test_a_thinking_model_gets_a_larger_cap_from_the_next_round(serve, connect, question):
+    server = serve("gemini")
+    verifier = connect(server)
+    small = verifier.cost(question(), Unit.TOKENS)
+    first, *rest = verifier.answer([question()] * 10)
+    assert first.judgements[0].verdict is Verdict.FAILED
+    assert (first.cost.pairs, first.cost.tokens) == (0, len(server.billed[0]) // 4 + 32)
+    assert [answer.cost for answer in rest] == [Cost()] * 9
+    assert len(server.billed) == 1
+    assert verifier.cost(question(), Unit.TOKENS) > small + 1000
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        Raw(200, completion("", finish="length")),
+        error(400, "max_tokens or model output limit was reached"),
+    ],
+)
+def test_thinking_past_the_largest_cap_is_unsure(cut, serve, connect, question):
+    verifier = connect(serve(script=[cut] * 3))
+    rounds = [next(iter(list(verifier.answer([question()])))) for _ in range(3)]
+    assert [answer.judgements[0].verdict for answer in rounds] == ["failed", "failed", "unsure"]
+
+
+def test_a_long_hidden_system_message_raises_the_bound(serve, connect, question):
+    server = serve(script=[Raw(200, completion("yes", usage=(900, 1)))])
+    verifier = connect(server)
+    first, second = verifier.answer([question()] * 2)
+    assert (first.cost.tokens, second.cost) == (901, Cost())
+    assert verifier.cost(question(), Unit.TOKENS) > 901
+
+
+def test_a_server_that_ignores_the_cap_stops_the_run(serve, connect, question):
+    server = serve(script=[Raw(200, completion("yes", usage=(50, 5000)))])
+    answers = connect(server).answer([question()] * 2)
+    assert next(answers).cost.tokens == 5050
+    with pytest.raises(ModelError, match="ignores the cap"):
+        next(answers)
