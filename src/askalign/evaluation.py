@@ -126,7 +126,7 @@ def _member_pairs(key: _Key) -> list[_Key]:
 
 
 def _ranks(scores: Mapping[_Key, float], true: Collection[_Key]) -> list[dict[int, float]]:
-    """For each true source, the chance of each rank of its best true target, ties being shuffled."""
+    """For each source, the chance of each rank of its best true target, if ties are shuffled."""
     right: dict[_Members, list[float]] = {source: [] for source, _ in true}
     wrong: dict[_Members, list[float]] = defaultdict(list)
     for key, score in scores.items():
