@@ -1,0 +1,187 @@
+"""Files, frames and databases become a Schema; mapping files become pairs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+from askalign.errors import InputError
+from askalign.readers.dictionary import dictionary_tables, is_dictionary
+from askalign.readers.files import MAX_NAME, WORKBOOKS, Text, ending, open_bytes, reading
+from askalign.readers.grids import read_grids
+from askalign.readers.mappings import read_candidates, read_mapping, read_recorded
+from askalign.readers.ontology import ontology_elements
+from askalign.readers.rdf import read_graph
+from askalign.readers.relational import Table, distinct_ids, table_elements
+from askalign.readers.tables import data_table, frame_table
+from askalign.schema import Element, Schema
+
+__all__ = [
+    "FORMATS",
+    "Input",
+    "read_candidates",
+    "read_mapping",
+    "read_recorded",
+    "read_rows",
+    "read_schema",
+]
+
+
+class Frame(Protocol):
+    """A pandas or Polars data frame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Input: TypeAlias = str | os.PathLike[str] | Frame | Schema
+
+_ONTOLOGIES = ("rdf-xml", "turtle", "json-ld", "obo", "owl-xml", "owl-functional")
+FORMATS = ("table", "dictionary", "ddl", "dbt", "sqlite", *_ONTOLOGIES)
+
+_TABLES = {".csv", ".tsv", ".tab", ".psv", ".parquet", ".jsonl", ".ndjson", *WORKBOOKS}
+_ENDINGS = {
+    **dict.fromkeys((".sql", ".ddl"), "ddl"),
+    **dict.fromkeys((".yml", ".yaml"), "dbt"),
+    **dict.fromkeys((".ttl", ".nt", ".n3", ".trig"), "turtle"),
+    ".jsonld": "json-ld",
+    ".obo": "obo",
+}
+# How each format begins, after any comments. `.owl`, `.rdf` and `.txt` can hold any of them.
+_BEGINNINGS = {
+    "owl-xml": r"(?=<).*?<Ontology\s(?<!:Ontology\s)[^>]*xmlns",
+    "rdf-xml": r"<([?!]|[\w.:-]+\s[^>]*xmlns)",
+    "turtle": r"@prefix|@base|(?i:prefix|base)\s+\S*\s*<|(<\S*>|_:\S+)\s+(<|a\s)",
+    "owl-functional": r"(Prefix|Ontology)\s*\(",
+    "obo": r"format-version:|\[Term\]",
+    "json-ld": r"""[{\[].*"@(context|id|graph)\"""",
+}
+
+
+def _detect(path: Path) -> str | None:
+    """The file's format, or None for rows and columns: data or a dictionary."""
+    with reading(path), open_bytes(path) as stream:
+        if stream.read(16) == b"SQLite format 3\0":
+            return "sqlite"
+    if ending(path) in _TABLES:
+        return None
+    if ending(path) in _ENDINGS:
+        return _ENDINGS[ending(path)]
+    head = re.sub(r"\A(\s|#.*)*+", "", Text(path).head)[:20_000]
+    for format, beginning in _BEGINNINGS.items():
+        if re.match(beginning, head, re.DOTALL):
+            return format
+    if ending(path) not in ("", ".txt", ".dat", ".data") or head.startswith(("{", "<")):
+        raise InputError(f"{path}: cannot tell its format; name one of {', '.join(FORMATS)}")
+    return None
+
+
+def _file_tables(path: Path, format: str | None, name: str = "") -> list[Table]:
+    """The tables of a file. A lone one that does not name itself gets `name`."""
+    if format == "ddl":
+        from askalign.readers.ddl import ddl_tables
+
+        return ddl_tables(path)
+    if format == "dbt":
+        from askalign.readers.dbt import dbt_tables
+
+        return dbt_tables(path)
+    if format == "sqlite":
+        from askalign.readers.database import sqlite_tables
+
+        return sqlite_tables(path)
+    found = []
+    for grid in read_grids(path):
+        described = format == "dictionary" or (format is None and is_dictionary(grid))
+        found.append((grid.sheet, dictionary_tables(grid) if described else [data_table(grid)]))
+    for sheet, tables in found:
+        for table in tables:
+            table.name = table.name or (sheet if len(found) > 1 else name)
+    return [table for _, tables in found for table in tables]
+
+
+def _folder_tables(folder: Path, format: str | None) -> list[Table]:
+    tables: list[Table] = []
+    skipped = []
+    with reading(folder):
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    for path in paths:
+        if path.is_file() and ending(path) in _TABLES:
+            stem = path.name[: path.name.lower().rindex(ending(path))]
+            for table in _file_tables(path, format, stem):
+                table.schema = table.schema or stem
+                tables.append(table)
+        else:
+            skipped.append(path.name)
+    if not tables:
+        raise InputError(f"{folder}: the folder holds no tables ({', '.join(sorted(_TABLES))})")
+    if skipped:
+        tables[0].notes.append(f"skipped, as not tables: {', '.join(skipped)}")
+    return tables
+
+
+def _schema(
+    where: object,
+    name: str,
+    origin: str,
+    found: tuple[list[Element], list[str]],
+    prefixes: Mapping[str, str] | None = None,
+) -> Schema:
+    elements, notes = found
+    if not elements:
+        raise InputError(f"{where}: found no columns, classes, properties or concepts")
+    for element in elements:
+        if any(len(name.text) > MAX_NAME for name in element.names):
+            raise InputError(
+                f"{where}: a name of {element.id[:80]!r} is over the limit of {MAX_NAME:,} characters"
+            )
+    return Schema(name, tuple(elements), origin, prefixes or {}, tuple(notes))
+
+
+def read_schema(source: Input, format: str | None = None) -> Schema:
+    """Read a file, folder, database URL or data frame. `format` overrules detection."""
+    if isinstance(source, Schema):
+        return source
+    if format is not None and format not in FORMATS:
+        raise InputError(f"unknown format {format!r}: use one of {', '.join(FORMATS)}")
+    if not isinstance(source, str | os.PathLike):
+        if not {"pandas", "polars"} & {
+            c.__module__.partition(".")[0] for c in type(source).__mro__
+        } or not hasattr(type(source), "columns"):
+            raise InputError(f"expected a path, a URL or a data frame, not {type(source).__name__}")
+        table = frame_table(source)
+        origin = json.dumps(sorted(column.name for column in table.columns))
+        return _schema("data frame", "data frame", origin, table_elements([table]))
+    if isinstance(source, str) and re.match(r"[\w+]{2,}://", source):
+        from askalign.readers.database import database_tables
+
+        url, tables = database_tables(source)
+        return _schema(url, url, url, table_elements(tables))
+
+    path = Path(source)
+    with reading(path):
+        origin, is_folder = str(path.resolve()), path.is_dir()
+    name = path.name or origin
+    if is_folder:
+        return _schema(path, name, origin, table_elements(_folder_tables(path, format)))
+    format = format or _detect(path)
+    if format in _ONTOLOGIES:
+        graph = read_graph(path, format)
+        return _schema(path, name, origin, ontology_elements(graph), graph.prefixes)
+    return _schema(path, name, origin, table_elements(_file_tables(path, format)))
+
+
+def read_rows(path: str | os.PathLike[str]) -> tuple[list[str], Iterator[Sequence[str]]]:
+    """The column ids of a single data table, and a stream of its rows with untouched cells."""
+    path = Path(path)
+    if format := _detect(path):
+        raise InputError(f"{path}: this is {format}, where a single data table is needed")
+    grid, *others = islice(read_grids(path), 2)
+    if others:
+        raise InputError(f"{path}: has several sheets, where a single data table is needed")
+    return distinct_ids(grid.header), (row for _, row in grid.rows)

@@ -1,0 +1,198 @@
+"""One spelling for each number, date, boolean and missing value, decided column by column."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+from typing import NamedTuple
+
+from askalign.schema import DataType, Values
+
+MAX_CELL = 300
+# The share of a column's cells that must be numbers, or dates, for the column to be one.
+_MOST = 0.9
+_MISSING = {"", "null", "(null)", "\\n", "nan", "nat", "n/a", "#n/a", "<na>"}
+# These mean something among words, and nothing among numbers or dates.
+_PLACEHOLDERS = {"na", "none", "-", "--", "\u2013", "\u2014", "?", "."}
+_TRUTH = {"true": "true", "yes": "true", "false": "false", "no": "false"}
+
+_PLAIN = r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+"
+_PLAIN_LINES = re.compile(rf"(?:(?:{_PLAIN})?+\n)*+")
+_PADDED = re.compile(r"0\d+")
+_DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,\d\d?")
+_NUMBERS = {
+    point: re.compile(
+        rf"(?!\+\d{{8}})([-+\u2212]?)(?=[{point}]?\d)"
+        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|)"
+        rf"(?:[{point}](\d+))?([eE][-+]?\d\d?)?",
+        re.ASCII,
+    )
+    for point, group in (".,", ",.")
+}
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+"
+    r"(\d{1,4})(?:[t, ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?",
+    re.ASCII,
+)
+_MONTHS = {
+    name[:length]: number
+    for number, name in enumerate(
+        re.findall(
+            r"\w+",
+            "january february march april may june july august september october november december",
+        ),
+        1,
+    )
+    for length in (3, 4, 9)
+}
+
+
+class Cleaned(NamedTuple):
+    values: Values
+    type: DataType
+    # What had to be guessed, if anything.
+    guess: str = ""
+
+
+def _number(point: str, text: str) -> str | None:
+    if not (found := _NUMBERS[point].fullmatch(text)):
+        return None
+    sign, whole, fraction, exponent = found.groups("")
+    whole = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+    plain = f"{Decimal(f'{whole or 0}.{fraction}0{exponent}'):f}"
+    plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
+    return plain if sign in "+" or plain == "0" else f"-{plain}"
+
+
+def _date(day_first: bool, text: str) -> str | None:
+    if not (found := _DATE.fullmatch(text.lower())):
+        return None
+    first, mark, second, year, hour, minute, seconds, half = found.groups("")
+    if len(first) == 4 and first.isdigit():
+        year, month, day = first, second, year
+    elif first in _MONTHS or second in _MONTHS:
+        day, month = (second, first) if first in _MONTHS else (first, second)
+    elif mark == " " or (mark == "." and len(first + second + year) < 6):
+        return None  # 1.2.10 is a version
+    else:
+        day, month = (first, second) if day_first else (second, first)
+    if len(year) == 2:
+        year = ("19" if year > "68" else "20") + year
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour or 0)
+    try:
+        date = (int(year), _MONTHS.get(month) or int(month), int(day))
+        moment = datetime(*date, hours, int(minute or 0), int(seconds or 0))
+    except ValueError:
+        return None
+    return moment.isoformat().removesuffix("T00:00:00") if len(year) == 4 else None
+
+
+def is_number_or_date(text: str) -> bool:
+    text = text.strip()[:MAX_CELL]
+    return any((_number(".", text), _number(",", text), _date(True, text), _date(False, text)))
+
+
+def has_decimal_comma(cells: Sequence[str]) -> bool:
+    return any(map(_DECIMAL_COMMA.fullmatch, cells))
+
+
+def _read_most(read: Callable[[str], str | None], counts: Counter[str]) -> dict[str, str]:
+    """What `read` makes of each value, or nothing as soon as it has failed on too many."""
+    spare = (1 - _MOST) * counts.total()
+    found = {}
+    for text, count in counts.items():
+        if (value := read(text)) is not None:
+            found[text] = value
+        elif (spare := spare - count) < 0:
+            return {}
+    return found
+
+
+def _respell(counts: Counter[str], decimal_comma: bool) -> tuple[dict[str, str], DataType, str]:
+    """New spellings for a column's values, its type, and what was guessed."""
+    lowered = {text.lower() for text in counts}
+    truth = _TRUTH
+    if lowered in ({"y", "n"}, {"t", "f"}):
+        truth = {"y": "true", "t": "true", "n": "false", "f": "false"}
+    if lowered <= truth.keys():
+        return {text: truth[text.lower()] for text in counts}, DataType.BOOLEAN, ""
+
+    dotted = any(text[2:3] == "." or text[1:2] == "." for text in counts)
+    readings = (
+        (DataType.NUMBER, [partial(_number, point) for point in (",." if decimal_comma else ".,")]),
+        (DataType.DATE, [partial(_date, day_first) for day_first in (dotted, not dotted)]),
+    )
+    for type, readers in readings:
+        usual, other = (_read_most(read, counts) for read in readers)
+        if not (best := max(usual, other, key=len)) or any(map(_PADDED.fullmatch, counts)):
+            continue
+        guess = ""
+        if len(usual) == len(other) and usual != other:
+            text = min(text for text in usual if usual[text] != other.get(text))
+            if type is DataType.DATE:
+                guess = (
+                    f"dates could be day or month first; read {'day' if dotted else 'month'} first"
+                )
+            elif ("." if decimal_comma else ",") in text:
+                guess = "numbers could have decimals or thousands marked; read as thousands"
+        if type is DataType.NUMBER and not any("." in value for value in best.values()):
+            type = DataType.INTEGER
+        return best, type, guess
+
+    # "Yes", "No", "Unknown" must still overlap with a column of only "yes" and "no".
+    if lowered & {"yes", "true", "false"}:
+        return {text: truth.get(text.lower(), text) for text in counts}, DataType.TEXT, ""
+    return {}, DataType.TEXT, ""
+
+
+def _plain_numbers(distinct: Collection[str]) -> dict[str, str] | None:
+    """Most numeric columns need only lose trailing zeros, and one pass can check all of that."""
+    lines = "\n".join(distinct) + "\n"
+    if not _PLAIN_LINES.fullmatch(lines) or lines.count("\n") != len(distinct):
+        return None
+    if "." not in lines:
+        return {}
+    return {
+        text: text.rstrip("0").rstrip(".")
+        for text in distinct
+        if "." in text[:-1] and text[-1] == "0"
+    }
+
+
+def clean(cells: Sequence[str], decimal_comma: bool = False) -> Cleaned:
+    """`decimal_comma` says how to read 1,234 and 1.234 where the column itself does not."""
+    distinct = set(cells)
+    if not any(distinct):
+        return Cleaned(Values(tuple(cells)), DataType.UNKNOWN)
+    guess = ""
+    spelling = None if decimal_comma else _plain_numbers(distinct)
+    if spelling is not None and max(map(len, distinct)) <= MAX_CELL:
+        fractions = any("." in spelling.get(text, text) for text in distinct)
+        type = DataType.NUMBER if fractions else DataType.INTEGER
+    else:
+        spelling = {cell: " ".join(cell.split())[:MAX_CELL] for cell in distinct}
+        counts: Counter[str] = Counter()
+        absent = {}
+        for cell, count in Counter(filter(None, cells)).items():
+            lowered = (text := spelling[cell]).lower()
+            if lowered in _MISSING or lowered in _PLACEHOLDERS:
+                absent[text] = ""
+            else:
+                counts[text] = counts.get(text, 0) + count
+        new, type, guess = _respell(counts, decimal_comma) if counts else ({}, DataType.UNKNOWN, "")
+        if type is DataType.TEXT:
+            # NA is R's missing value, and among short codes Namibia or North America.
+            codes = all(len(text) <= 4 and text.isupper() and len(text) > 1 for text in counts)
+            absent = {t: "" for t in absent if t.lower() in _MISSING or (t == "NA" and not codes)}
+        new |= absent
+        spelling = {cell: new.get(text, text) for cell, text in spelling.items()}
+    changed = any(cell != text for cell, text in spelling.items())
+    return Cleaned(
+        Values(tuple(map(spelling.get, cells, cells) if changed else cells)), type, guess
+    )

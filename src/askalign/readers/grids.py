@@ -1,0 +1,196 @@
+"""Anything with rows and columns, as a header and a stream of untouched cells."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from askalign.errors import InputError
+from askalign.readers.cells import is_number_or_date
+from askalign.readers.delimited import csv_rows
+from askalign.readers.files import (
+    MAX_BYTES,
+    MAX_COLUMNS,
+    WORKBOOKS,
+    Text,
+    check_unpacked,
+    ending,
+    reading,
+)
+
+Row = Sequence[str]
+# With its number as a spreadsheet shows it.
+Numbered = tuple[int, Row]
+
+HEAD_ROWS = 100
+
+
+@dataclass
+class Grid:
+    # The file, and the sheet if there are several: what a message starts with.
+    where: str
+    header: Row
+    # Each is as wide as the header, and none is empty.
+    rows: Iterator[Numbered]
+    sheet: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.header) > MAX_COLUMNS:
+            raise InputError(f"{self.where}: has more than the limit of {MAX_COLUMNS:,} columns")
+
+    def peek(self) -> list[Row]:
+        head = list(islice(self.rows, HEAD_ROWS))
+        self.rows = chain(head, self.rows)
+        return [row for _, row in head]
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as it would be written in a CSV file."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, bytes | memoryview):
+        return value.hex()
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def numbered(rows: Iterable[Row]) -> Iterator[Numbered]:
+    """The rows that hold anything."""
+    return (item for item in enumerate(rows, 1) if any(map(str.strip, item[1])))
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """The position of the first row that is not a title or a remark above the table."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    most = max(map(len, filled))
+    for at, cells in enumerate(filled):
+        remark = cells[0].startswith("#") or cells[0].endswith(":") or is_number_or_date(cells[-1])
+        if len(cells) == most or (2 * len(cells) > most and not remark):
+            break
+    # A header with blanks looks like a title, but what follows it is data.
+    for above in range(at, -1, -1):
+        if not any(map(is_number_or_date, filled[above][:HEAD_ROWS])):
+            return above if len(filled[above]) > 1 or most <= 2 else at
+    return 0 if 2 * len(filled[0]) > most else at
+
+
+def with_header(where: str, rows: Iterator[Numbered], head: list[Numbered], at: int) -> Grid:
+    """The table under `head[at]`; `rows` are those after `head`."""
+    number, header = head[at]
+    width = len(header)
+
+    def body() -> Iterator[Numbered]:
+        for number, row in chain(head[at + 1 :], rows):
+            if len(row) != width:
+                if any(map(str.strip, row[width:])):
+                    raise InputError(
+                        f"{where}, row {number}: {len(row)} cells under a header of {width}; "
+                        "quote cells that hold the separator, or name the extra columns"
+                    )
+                row = [*row[:width], *[""] * (width - len(row))]
+            yield number, row
+
+    notes = [f"took row {number} as the header and skipped what is above it"] if at else []
+    return Grid(where, header, body(), notes=notes)
+
+
+def sheets(path: Path) -> Iterator[tuple[str, Iterator[Numbered], list[str]]]:
+    """The name, rows and notes of each sheet of a workbook, or of a CSV file's only one."""
+    if ending(path) not in WORKBOOKS:
+        text = Text(path)
+        yield "", numbered(csv_rows(text)), text.notes
+        return
+
+    import zipfile
+
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    with reading(f"{path} (workbook)", CalamineError, zipfile.BadZipFile):
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+            check_unpacked(path, size)
+            if size > MAX_BYTES:
+                raise InputError(f"{path}: unpacks to over the limit of {MAX_BYTES >> 30} GB")
+        with CalamineWorkbook.from_path(path) as workbook:
+            for about in workbook.sheets_metadata:
+                if about.typ == SheetTypeEnum.WorkSheet:
+                    sheet = workbook.get_sheet_by_name(about.name)
+                    rows = sheet.iter_rows() if sheet.height else ()
+                    yield about.name, numbered([*map(cell_text, row)] for row in rows), []
+
+
+def _json_lines(path: Path) -> Grid:
+    text = Text(path)
+
+    def records() -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, line in enumerate(text.lines(), 1):
+            if line.strip():
+                with reading(f"{path}, line {number}", ValueError):
+                    # Numbers keep their spelling: 1.10, or an id too long for a float.
+                    record = json.loads(line, parse_float=str, parse_int=str)
+                if not isinstance(record, dict):
+                    raise InputError(f"{path}, line {number}: expected a JSON object")
+                yield number, dict(_flatten(record))
+
+    # A key may first appear in the last record, so the header takes a pass of its own.
+    keys: dict[str, Any] = {}
+    for _, record in records():
+        keys |= record
+        if len(keys) > MAX_COLUMNS:
+            break
+    rows = ((number, [cell_text(record.get(key)) for key in keys]) for number, record in records())
+    return Grid(str(path), list(keys), rows, notes=text.notes)
+
+
+def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _parquet(path: Path) -> Grid:
+    import polars as pl
+
+    def rows() -> Iterator[Row]:
+        with reading(path, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            scan = pl.scan_parquet(path.resolve(), glob=False)
+            yield (header := scan.collect_schema().names())
+            for batch in scan.collect_batches(chunk_size=1 + 500_000 // (len(header) or 1)):
+                yield from ([*map(cell_text, row)] for row in batch.iter_rows())
+
+    stream = rows()
+    return Grid(str(path), next(stream), enumerate(stream, 1))
+
+
+def read_grids(path: Path) -> Iterator[Grid]:
+    """Every table in a file. There is at least one."""
+    if ending(path) in (".jsonl", ".ndjson"):
+        yield _json_lines(path)
+    elif ending(path) == ".parquet":
+        yield _parquet(path)
+    else:
+        found = False
+        for sheet, rows, notes in sheets(path):
+            if head := list(islice(rows, HEAD_ROWS)):
+                where = f"{path}, sheet {sheet}" if sheet else str(path)
+                grid = with_header(where, rows, head, find_header([row for _, row in head]))
+                grid.sheet, grid.notes, found = sheet, notes + grid.notes, True
+                yield grid
+        if not found:
+            raise InputError(f"{path}: every cell is empty")

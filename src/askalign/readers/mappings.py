@@ -1,0 +1,273 @@
+"""Mapping files, review sheets and recorded answers."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from urllib.parse import unquote
+
+from askalign.alignment import Correspondence
+from askalign.errors import InputError
+from askalign.questions import PERSON, Judgement, Verdict
+from askalign.readers.dictionary import plain_header
+from askalign.readers.files import WORKBOOKS, Text, ending, read_xml, reading
+from askalign.readers.grids import HEAD_ROWS, Numbered, cell_text, numbered, sheets, with_header
+
+# A row's cells by their plain headers, and where it is.
+Record = tuple[str, Mapping[str, str]]
+
+_SIDES = [
+    ("source", "target"),
+    ("subjectid", "objectid"),
+    ("srcentity", "tgtentity"),
+    ("srcentity", "tgtcandidates"),
+    *(
+        (f"{source}{noun}", f"{target}{noun}")
+        for source, target in (
+            ("source", "target"),
+            ("src", "tgt"),
+            ("from", "to"),
+            ("old", "new"),
+            ("left", "right"),
+            ("source", "destination"),
+        )
+        for noun in ("", "column", "field", "id", "iri", "name")
+    ),
+    ("entity1", "entity2"),
+]
+_VERDICTS = {
+    **dict.fromkeys(("yes", "y", "true", "t", "1", "match", "correct", "ok", "\u2713"), True),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "no match", "wrong", "incorrect"), False),
+    **dict.fromkeys(("", "unsure", "not sure", "maybe", "skip", "?"), None),
+}
+_EQUIVALENCES = re.compile(r"(^|[:#/])(exactMatch|equivalentClass|equivalentProperty|sameAs)$")
+_MINTED = re.compile(r"urn:askalign:(?:source|target):(.*)")
+_BUILT_IN = {
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "semapv": "https://w3id.org/semapv/vocab/",
+    "sssom": "https://w3id.org/sssom/",
+}
+
+
+def _probability(where: str, text: str) -> float | None:
+    if not (text := text.strip()):
+        return None
+    try:
+        value = float(text.rstrip("% ").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise InputError(f"{where}: {text[:80]!r} is not a number from 0 to 1")
+    return value
+
+
+def _verdict(where: str, text: str) -> bool | None:
+    if (word := text.strip().lower().rstrip(".!")) not in _VERDICTS:
+        raise InputError(f"{where}: cannot read {text[:80]!r}; write yes, no or unsure")
+    return _VERDICTS[word]
+
+
+def _plain_id(iri: str) -> str:
+    return unquote(found[1]) if (found := _MINTED.fullmatch(iri)) else iri
+
+
+def _predicted(decided_by: str) -> bool:
+    return decided_by.strip().lower() != PERSON
+
+
+def _records(path: Path) -> Iterator[Record]:
+    """The rows of a table of pairs, with their two sides under `source` and `target`."""
+    unheaded: list[Iterator[Numbered]] = []
+    found = False
+    for sheet, rows, _ in sheets(path):
+        where = f"{path}, sheet {sheet}" if sheet else str(path)
+        head = list(islice(rows, HEAD_ROWS))
+        for at, (_, row) in enumerate(head):
+            header = [*map(plain_header, row)]
+            if sides := next((pair for pair in _SIDES if {*pair} <= {*header}), None):
+                found = True
+                for number, cells in with_header(where, rows, head, at).rows:
+                    record = dict(zip(header[::-1], cells[::-1], strict=True))
+                    record["source"], record["target"] = (record[side] for side in sides)
+                    yield f"{where}, row {number}", record
+                break
+        else:
+            unheaded.append(chain(head, rows))
+    for number, row in () if found else chain(*unheaded):
+        if len(row) < 2 or any(row[3:]):
+            raise InputError(
+                f"{path}, row {number}: expected a source, a target and perhaps a score, "
+                "or a header with `source` and `target`"
+            )
+        yield f"{path}, row {number}", dict(zip(("source", "target", "score"), row, strict=False))
+
+
+def _ids(record: Mapping[str, str]) -> tuple[str, str]:
+    """Without the apostrophe that guards against formulas. In our own files, spaces count."""
+    ours = "decidedby" in record or "verdict" in record
+    source, target = (
+        re.sub(r"^'(?='*[=+\-@])", "", record[side] if ours else record[side].strip())
+        for side in ("source", "target")
+    )
+    return source, target
+
+
+def _row(where: str, record: Mapping[str, str], source: str, target: str) -> Correspondence:
+    score = next((record[n] for n in ("probability", "score", "confidence") if n in record), "")
+    probability = _probability(where, score)
+    if "verdict" in record:
+        return Correspondence(source, target, _verdict(where, record["verdict"]), probability)
+    said = next((record[name] for name in ("chosen", "match", "answer") if name in record), "yes")
+    predicted = _predicted(record.get("decidedby", PERSON))
+    return Correspondence(source, target, _verdict(where, said), probability, predicted)
+
+
+def _table(path: Path, candidates: bool) -> Iterator[Correspondence]:
+    prefixes = None
+    for where, record in _records(path):
+        source, target = _ids(record)
+        if not source.strip():
+            continue
+        if "tgtcandidates" in record and (candidates or "tgtentity" not in record):
+            listed = re.findall(r"""'([^']+)'|"([^"]+)\"""", record["tgtcandidates"])
+            # Sorted, because the right answer often has a fixed place in the list.
+            for id in sorted({"".join(quoted) for quoted in listed} - {"UnMatched"}):
+                yield Correspondence(source, id, None)
+        elif "subjectid" in record and "predicateid" in record:
+            prefixes = prefixes or _BUILT_IN | _curie_map(path)
+            yield from _sssom(where, record, prefixes)
+        elif target.strip() and not (target == "UnMatched" and "srcentity" in record):
+            yield _row(where, record, source, target)
+
+
+def _curie_map(path: Path) -> dict[str, str]:
+    import yaml
+
+    block = []
+    for line in () if ending(path) in WORKBOOKS else Text(path).lines():
+        # A spreadsheet pads these lines with separators, and may quote them.
+        line = line.rstrip("\t,;\r\n")
+        line = line[1:-1].replace('""', '"') if line.startswith('"#') else line
+        if line and not line.startswith("#"):
+            break
+        block.append(line[1:])
+    with reading(f"{path} (SSSOM metadata)", yaml.YAMLError):
+        metadata = yaml.load("\n".join(block), yaml.BaseLoader)
+    found = metadata.get("curie_map") if isinstance(metadata, dict) else None
+    return {k: v for k, v in found.items() if isinstance(v, str)} if isinstance(found, dict) else {}
+
+
+def _sssom(
+    where: str, record: Mapping[str, str], prefixes: Mapping[str, str]
+) -> Iterator[Correspondence]:
+    def expand(curie: str) -> str:
+        prefix, _, local = curie.partition(":")
+        if prefix in prefixes:
+            return _plain_id(prefixes[prefix] + local)
+        if prefix == "urn" or local.startswith("//"):
+            return _plain_id(curie)
+        raise InputError(f"{where}: the prefix of {curie[:80]!r} is not in the curie_map")
+
+    ids = _ids(record)
+    if any(id.endswith("NoTermFound") or not id for id in ids):
+        return
+    if not _EQUIVALENCES.search(record["predicateid"].strip()):
+        return
+    probability = _probability(where, record.get("confidence", ""))
+    rejected = record.get("predicatemodifier", "").strip().lower() == "not"
+    if rejected and probability is not None:
+        probability = round(1 - probability, 12)
+    manual = record.get("mappingjustification", "").strip().endswith("ManualMappingCuration")
+    yield Correspondence(expand(ids[0]), expand(ids[1]), not rejected, probability, not manual)
+
+
+def _alignment_rdf(path: Path) -> Iterator[Correspondence]:
+    from xml.etree import ElementTree
+
+    def local(name: str) -> str:
+        return name.rpartition("}")[2]
+
+    with reading(path, ElementTree.ParseError):
+        nodes = list(ElementTree.fromstring(read_xml(path)).iter())
+    if not any(local(node.tag) == "Alignment" for node in nodes):
+        raise InputError(f"{path}: this XML has no Alignment element, so it is not a mapping")
+    for number, cell in enumerate((node for node in nodes if local(node.tag) == "Cell"), 1):
+        where = f"{path}, cell {number}"
+        part = {}
+        for child in cell:
+            named = (
+                v
+                for n in (child, *child)
+                for k, v in n.items()
+                if local(k) in ("resource", "about")
+            )
+            part[local(child.tag)] = next(named, (child.text or "").strip())
+        if not (part.get("entity1") and part.get("entity2")):
+            raise InputError(f"{where}: entity1 and entity2 must each name one element")
+        relations = {"=": True, "Equivalence": True, "?": None, "%": False}
+        if (relation := part.get("relation", "=")) in relations:
+            yield Correspondence(
+                _plain_id(part["entity1"]),
+                _plain_id(part["entity2"]),
+                relations[relation],
+                _probability(where, part.get("measure", "")),
+                _predicted(part.get("decidedBy", PERSON)),
+            )
+
+
+def _json(text: Text) -> Iterator[Correspondence]:
+    whole = text.json()
+    pairs = whole.get("pairs") if isinstance(whole, dict) else whole
+    if not isinstance(pairs, list):
+        raise InputError(f'{text.path}: expected a list under "pairs"')
+    for number, pair in enumerate(pairs, 1):
+        where = f"{text.path}, pair {number}"
+        if not (isinstance(pair, dict) and pair.get("source") and pair.get("target")):
+            raise InputError(f'{where}: expected an object with "source" and "target"')
+        record = {plain_header(key): cell_text(value) for key, value in pair.items()}
+        yield _row(where, record, record["source"], record["target"])
+
+
+def _read(path: Path, candidates: bool) -> list[Correspondence]:
+    if ending(path) not in WORKBOOKS:
+        text = Text(path)
+        if re.match(r"\s*<([?!]|[\w:]+[\s>])", text.head):
+            return list(_alignment_rdf(path))
+        if ending(path) == ".json":
+            return list(_json(text))
+    return list(_table(path, candidates))
+
+
+def read_mapping(path: str | os.PathLike[str]) -> list[Correspondence]:
+    """The pairs that a mapping file or a review sheet accepts, rejects or leaves open."""
+    return _read(Path(path), candidates=False)
+
+
+def read_candidates(path: str | os.PathLike[str]) -> list[Correspondence]:
+    """The pairs of a mapping file, or all those that a Bio-ML candidates file offers."""
+    return _read(Path(path), candidates=True)
+
+
+def read_recorded(path: str | os.PathLike[str]) -> dict[tuple[str, str], Judgement]:
+    """A model's answers: `source`, `target`, `answer` and perhaps `confidence`."""
+    answers = {}
+    for where, record in _records(Path(path)):
+        if "answer" not in record:
+            raise InputError(f"{path}: recorded answers need the header source, target, answer")
+        if (word := record["answer"].strip().lower()) in (Verdict.PASSED, Verdict.FAILED):
+            verdict = Verdict(word)
+        else:
+            verdict = {True: Verdict.YES, False: Verdict.NO, None: Verdict.UNSURE}[
+                _verdict(where, word)
+            ]
+        answers[_ids(record)] = Judgement(
+            verdict, _probability(where, record.get("confidence", ""))
+        )
+    return answers

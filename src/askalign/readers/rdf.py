@@ -1,0 +1,56 @@
+"""RDF and OWL syntaxes, read into a graph."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from askalign.errors import InputError
+from askalign.readers.files import MAX_DEPTH, Text, needing, read_xml, reading
+from askalign.readers.ontology import BLANK, Graph
+
+# For relative IRIs in a file that declares no base. Ids must not depend on where the file lies.
+_BASE = "file:///"
+
+
+def _parse(path: Path, data: bytes | str, syntax: str) -> Graph:
+    from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+    graph = Graph()
+    statements = graph.statements
+    with reading(path, SyntaxError, ValueError):
+        quads = parse(data, RdfFormat.from_extension(syntax), base_iri=_BASE, lenient=True)
+        for quad in quads:
+            subject, node = quad.subject, quad.object
+            id = subject.value if type(subject) is NamedNode else str(subject)
+            found = statements[quad.predicate.value][id]
+            if type(node) is Literal:
+                found.append((node.value, (node.language or "").lower()))
+            elif type(node) is NamedNode:
+                found.append(node.value)
+            elif type(node) is BlankNode:
+                found.append(BLANK + node.value)
+    graph.prefixes = dict(quads.prefixes)
+    return graph
+
+
+def _parse_owl(path: Path, text: str, syntax: str) -> Graph:
+    with needing("owl", path):
+        import pyhornedowl
+
+    with reading(path, ValueError):
+        ontology = pyhornedowl.open_ontology_from_string(text, syntax)
+        graph = _parse(path, ontology.save_to_string("rdf"), "rdf")
+    graph.prefixes = dict(ontology.prefix_mapping)
+    return graph
+
+
+def read_graph(path: Path, format: str) -> Graph:
+    if format == "rdf-xml":
+        return _parse(path, read_xml(path), "rdf")
+    if format == "owl-xml":
+        return _parse_owl(path, read_xml(path).decode(), "owx")
+    text = Text(path)
+    if format == "owl-functional":
+        return _parse_owl(path, text.read(), "ofn")
+    return _parse(path, text.read(), "jsonld" if format == "json-ld" else "trig")
