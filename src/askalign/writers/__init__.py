@@ -3,27 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from html import escape
 from pathlib import Path
 
 from askalign.alignment import Alignment
+from askalign.writers.context import hidden_ids, sides
 from askalign.writers.files import check_place, ending, replacing
-from askalign.writers.rows import HEADER, cell, columns
-from askalign.writers.tables import write_delimited, write_table
+from askalign.writers.plain import to_json, write_plain
+from askalign.writers.report import to_report
+from askalign.writers.rows import columns
+from askalign.writers.semantic import to_rdf, write_sssom
+from askalign.writers.sheet import write_sheet
+from askalign.writers.tables import write_table
 
-__all__ = ["check_output", "columns", "write", "write_table"]
+__all__ = [
+    "check_output",
+    "check_place",
+    "columns",
+    "hidden_ids",
+    "to_html",
+    "write",
+    "write_table",
+]
 
-ENDINGS = (".tsv", ".csv")
+ENDINGS = (".tsv", ".csv", ".json", ".sssom.tsv", ".rdf", ".sql", ".xlsx", ".html")
 
 
-def check_output(path: str | Path, *, inputs: Iterable[str | Path] = ()) -> None:
-    """Raise InputError for an unknown ending, an unwritable place, or one of the inputs."""
-    ending(Path(path), ENDINGS)
+def check_output(
+    path: str | Path, *, inputs: Iterable[str | Path] = (), dialect: str | None = None
+) -> None:
+    """Raise InputError for an unknown ending or dialect, an unwritable place, or an input."""
+    if ending(Path(path), ENDINGS) == ".sql":
+        from askalign.writers.sql import dialect_name
+
+        dialect_name(dialect)
     check_place(Path(path), inputs)
 
 
 def write(
     alignment: Alignment,
-    path: Path,
+    path: str | Path,
     *,
     all: bool = False,
     share_values: bool = False,
@@ -31,8 +50,36 @@ def write(
     dialect: str | None = None,
 ) -> None:
     """Write the format that the file's ending names, whole or not at all."""
-    check_output(path, inputs=(alignment.source.origin, alignment.target.origin))
+    path = Path(path)
+    check_output(path, inputs=(alignment.source.origin, alignment.target.origin), dialect=dialect)
+    end = ending(path, ENDINGS)
+    visible = sides(alignment, share_values, hide_values)
+    if end == ".xlsx":
+        write_sheet(alignment, path, visible, all=all)
+        return
     with replacing(path) as draft:
-        table = zip(*columns(alignment, all=all).values(), strict=True)
-        rows = ([cell(value) for value in row] for row in table)
-        write_delimited(draft, HEADER, rows, "," if ending(path, ENDINGS) == ".csv" else "\t")
+        match end:
+            case ".tsv" | ".csv":
+                write_plain(alignment, draft, "," if end == ".csv" else "\t", all=all)
+            case ".sssom.tsv":
+                write_sssom(alignment, draft, all=all)
+            case ".json":
+                draft.write_bytes(to_json(alignment, all=all).encode())
+            case ".rdf":
+                draft.write_bytes(to_rdf(alignment).encode())
+            case ".html":
+                draft.write_bytes(to_report(alignment, visible, all=all).encode())
+            case ".sql":
+                # sqlglot is slow to import.
+                from askalign.writers.sql import to_sql
+
+                draft.write_bytes(to_sql(alignment, dialect).encode())
+
+
+def to_html(alignment: Alignment) -> str:
+    """The report for a notebook, in a frame that shares neither styles nor scripts with it."""
+    report = to_report(alignment, sides(alignment, False, ()), all=False)
+    return (
+        '<iframe title="askalign report" sandbox="allow-scripts" '
+        f'style="width:100%;height:760px;border:0" srcdoc="{escape(report)}"></iframe>'
+    )

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import math
 import re
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 from typing import Any
 
 from askalign.alignment import Alignment, Pair
@@ -11,6 +14,7 @@ from askalign.questions import PERSON
 
 HEADER = ("source", "target", "probability", "chosen", "decided_by", "source_label", "target_label")
 _FORMULA = re.compile(r"'*[=+\-@]")
+_ROOTED = re.compile(r"[/\\~.]|\w:")
 
 
 def inert(text: str) -> str:
@@ -18,9 +22,17 @@ def inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def decided(alignment: Alignment) -> list[Pair]:
-    """The chosen pairs, and those that a person rejected."""
-    return [pair for pair in alignment.candidates if pair.chosen or pair.decided_by == PERSON]
+def decided(alignment: Alignment, *, all: bool = False) -> list[Pair]:
+    """The chosen pairs and those that a person rejected, or all candidates."""
+    return [p for p in alignment.candidates if all or p.chosen or p.decided_by == PERSON]
+
+
+def public_name(verifier: str) -> str:
+    """A verifier's name without the folders of the file that it was loaded from."""
+    kind, _, place = verifier.partition(":")
+    if kind in ("replay", "simulate") or _ROOTED.match(place):
+        return f"{kind}:{PureWindowsPath(place).name}" if place else kind
+    return verifier
 
 
 def records(alignment: Alignment, pairs: Iterable[Pair]) -> list[dict[str, Any]]:
@@ -42,6 +54,14 @@ def columns(alignment: Alignment, *, all: bool = False) -> dict[str, list[Any]]:
     """The chosen pairs, or all candidates, column by column: what a data frame is made from."""
     rows = records(alignment, alignment.candidates if all else alignment.pairs)
     return {name: [row[name] for row in rows] for name in HEADER}
+
+
+def reasons(alignment: Alignment, pair: Pair, digits: int) -> dict[str, float | str]:
+    """Log-odds for JSON, which has no infinity. Python and JavaScript both parse these words."""
+    return {
+        why: round(part, digits) if math.isfinite(part) else json.dumps(part)
+        for why, part in alignment.reasons(pair).items()
+    }
 
 
 def cell(value: str | float | bool) -> str:

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Sequence
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
-from askalign.writers.files import check_place, ending, replacing
+from askalign.errors import InputError
+from askalign.writers.files import TABLE_ENDINGS, check_place, ending, replacing
 
 Rows = Iterable[Sequence[object]]
 
@@ -15,14 +21,24 @@ Rows = Iterable[Sequence[object]]
 def write_table(path: str | Path, header: Sequence[str], rows: Rows) -> None:
     """Write rows as they come, in the format that the file's ending names. None is empty."""
     path = Path(path)
-    end = ending(path, (".csv", ".tsv"))
+    end = ending(path, TABLE_ENDINGS)
     check_place(path)
     with replacing(path) as draft:
-        write_delimited(draft, header, rows, "," if end == ".csv" else "\t")
+        if end == ".xlsx":
+            with workbook(draft) as book:
+                sheet = book.add_worksheet()
+                for at, row in enumerate(chain([header], rows)):
+                    put_row(path, sheet, at, row)
+        elif end == ".jsonl":
+            _write_json_lines(draft, header, rows)
+        elif end == ".parquet":
+            _write_parquet(draft, header, rows)
+        else:
+            write_delimited(draft, header, rows, "," if end == ".csv" else "\t")
 
 
 def write_delimited(
-    path: Path, header: Sequence[str], rows: Rows, delimiter: str = ",", preamble: str = ""
+    path: Path, header: Sequence[str], rows: Rows, delimiter: str, preamble: str = ""
 ) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(preamble)
@@ -31,3 +47,60 @@ def write_delimited(
         writer = csv.writer(lines, delimiter=delimiter)
         writer.writerow(header)
         writer.writerows(rows)
+
+
+def _write_json_lines(path: Path, header: Sequence[str], rows: Rows) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(encode(dict(zip(header, row, strict=True))) + "\n" for row in rows)
+
+
+def _write_parquet(path: Path, header: Sequence[str], rows: Rows) -> None:
+    import polars as pl
+
+    # Polars streams from a file, not from an iterator. Every column is text: no type is guessed.
+    texts = ([None if value is None else str(value) for value in row] for row in rows)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".askalign-") as spool:
+        _write_json_lines(Path(spool.name), header, texts)
+        try:
+            pl.scan_ndjson(spool.file, schema=dict.fromkeys(header, pl.String)).sink_parquet(path)
+        except pl.exceptions.ComputeError as error:
+            raise OSError(str(error)) from error
+
+
+@contextmanager
+def workbook(path: Path) -> Iterator[Any]:
+    """An Excel file that keeps one row in memory, so rows must be written in order."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        try:
+            with Workbook(path, options) as book:
+                yield book
+        except FileCreateError as error:
+            raise error.args[0] from error
+
+
+def put_row(
+    path: Path, sheet: Any, at: int, row: Sequence[object], styles: Sequence[object] = ()
+) -> None:
+    """Write floats as numbers and all else as text, never as a formula or a link."""
+    for column, value in enumerate(row):
+        style = styles[column : column + 1]
+        text = "" if value is None else str(value)
+        if not text:
+            failed = sheet.write_blank(at, column, None, *style) or at >= sheet.xls_rowmax
+        elif isinstance(value, float) and text not in ("nan", "inf", "-inf"):
+            failed = sheet.write_number(at, column, value, *style)
+        elif text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take this for its own markup, unless it comes in pieces.
+            failed = sheet.write_rich_string(at, column, "<", "r", text[2:], *style)
+        else:
+            failed = sheet.write_string(at, column, text, *style)
+        if failed:
+            raise InputError(
+                f"{path}: row {at + 1:,}, column {column + 1} does not fit: Excel holds 1,048,576 "
+                "rows, 16,384 columns and 32,767 characters a cell; write .csv instead"
+            )

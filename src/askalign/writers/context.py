@@ -1,0 +1,91 @@
+"""What a sheet or a report, which get sent on, may show of an element."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from askalign.alignment import Alignment
+from askalign.errors import InputError
+from askalign.schema import Element, Kind, Relation, Schema
+
+# A candidate at least this likely is a real doubt, and worth a person's look.
+DOUBT = 0.05
+
+
+def hidden_ids(source: Schema, target: Schema, names: Collection[str]) -> list[set[str]]:
+    """For each side, the ids that these names stand for, ignoring case. A table means all of it."""
+    wanted = {name.strip().casefold(): name for name in names}
+    missing = dict(wanted)
+    hidden: list[set[str]] = [set(), set()]
+    for schema, ids in zip((source, target), hidden, strict=True):
+        for element in schema if wanted else ():
+            for text in (element.id, *(name.text for name in element.names)):
+                if (key := text.strip().casefold()) in wanted:
+                    missing.pop(key, None)
+                    ids |= _parts(element)
+                    if element.kind is Kind.TABLE:
+                        ids.update(column.id for column in schema.children(element))
+    if missing:
+        raise InputError(
+            f"cannot hide the values of {', '.join(map(repr, missing.values()))}: "
+            f"neither {source.name} nor {target.name} has such a column"
+        )
+    return hidden
+
+
+def _parts(element: Element) -> set[str]:
+    return {element.id, *element.linked(Relation.MEMBER)}
+
+
+def _short(text: str, limit: int) -> str:
+    words = " ".join(text.split())
+    return words if len(words) <= limit else words[: limit - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Side:
+    """One input, as others may see it."""
+
+    schema: Schema
+    share_values: bool
+    hidden: set[str]
+
+    def hides(self, element: Element) -> bool:
+        return not self.hidden.isdisjoint(_parts(element))
+
+    def facts(self, element: Element) -> dict[str, str | list[str]]:
+        """Whatever helps a person to judge the element, under the heading to show."""
+        above = [self.schema[id] for id in element.linked(Relation.PARENT)]
+        facts: dict[str, str | list[str]] = {
+            "Type": ", ".join(
+                filter(None, (element.type, "required" * element.required, "key" * element.key))
+            ),
+            "Description": _short(element.description, 400),
+            "Also called": [_short(name.text, 80) for name in element.names[1:6]],
+            "Table" if element.kind is Kind.COLUMN else "Parents": [e.label for e in above[:5]],
+        }
+        for relation in (Relation.PART_OF, Relation.DOMAIN, Relation.RANGE, Relation.FOREIGN_KEY):
+            linked = element.linked(relation)[:5]
+            facts[relation.capitalize()] = [self.schema[id].title for id in linked]
+        if element.values and self.share_values and not self.hides(element):
+            # Examples come in lower case; a reviewer should see them as the file spells them.
+            spelling = {cell.casefold(): cell for cell in sorted(set(element.values.cells))}
+            facts["Values"] = [_short(spelling[value], 60) for value in element.values.examples(5)]
+        elif element.values:
+            facts["Value shapes"] = element.values.examples(3, masked=True)
+        return {heading: fact for heading, fact in facts.items() if fact}
+
+
+def sides(alignment: Alignment, share_values: bool, hide_values: Collection[str]) -> list[Side]:
+    schemas = (alignment.source, alignment.target)
+    hidden = hidden_ids(*schemas, hide_values)
+    named = [Side(s, share_values, set(ids)) for s, ids in zip(schemas, hidden, strict=True)]
+    # A hidden column's match is likely to hold the very same values.
+    for pair in alignment if hide_values else ():
+        source, target = alignment.source[pair.source], alignment.target[pair.target]
+        if named[0].hides(source):
+            hidden[1] |= _parts(target)
+        if named[1].hides(target):
+            hidden[0] |= _parts(source)
+    return [Side(s, share_values, ids) for s, ids in zip(schemas, hidden, strict=True)]
