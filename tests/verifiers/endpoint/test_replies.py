@@ -55,7 +55,7 @@ def test_variants_of_yes_and_no_are_summed_and_outrank_a_stated_confidence():
 
 @pytest.mark.parametrize(("word", "expected"), [("no", "u"), ("none", "uu")])
 def test_an_answer_with_little_of_the_mass_is_unsure(word, expected):
-    body = completion(word, [token(word, {word: 0.3, "I": 0.29, "The": 0.29})])
+    body = completion(word, [token(word, {word: 0.2, "I": 0.19, "The": 0.19})])
     assert letters(body, len(expected)) == expected
 
 

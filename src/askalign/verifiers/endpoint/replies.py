@@ -12,7 +12,7 @@ from askalign.questions import Judgement, Verdict
 from askalign.verifiers.endpoint.prices import Usage
 
 # Below this share of the probability, the model was about to say something else.
-_LEAST_MASS = 0.5
+_LEAST_MASS = 0.25
 _MARKUP = str.maketrans("", "", "*_`\"'[]")
 _LEAD = r"\s*(?:(?:the )?answer(?: is|:)+\s*)?"
 # The word must stand alone: "no idea" and "yes or no" are not verdicts.
