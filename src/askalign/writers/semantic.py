@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from askalign.alignment import Alignment, Pair
+from askalign.alignment import Alignment
 from askalign.questions import PERSON
 from askalign.schema import Element, Kind
 from askalign.writers.rows import cell, decided, public_name
 from askalign.writers.tables import write_delimited
 
-_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>\"{}|\\^`\ufffe\uffff]+")
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]\w*?)_(?=[A-Za-z0-9]+$)", re.ASCII)
 _PREFIX = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
 # What may follow a prefix. sssom-py drops the row if anything else does, even an accent.
@@ -30,6 +30,7 @@ _BUILT_IN = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",
 }
+_FLOAT = "http://www.w3.org/2001/XMLSchema#float"
 _SSSOM_HEADER = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier"),
     *("object_id", "object_label", "mapping_justification", "confidence", "comment"),
@@ -37,14 +38,13 @@ _SSSOM_HEADER = (
 
 
 def _iri(element: Element, side: str) -> str:
-    if element.kind is not Kind.COLUMN and _IRI.fullmatch(element.id):
-        return element.id
+    """A term's own IRI. Columns, and terms whose ids are no valid IRIs, get one of ours."""
+    from pyoxigraph import NamedNode
+
+    if element.kind is not Kind.COLUMN:
+        with suppress(ValueError):
+            return NamedNode(element.id).value
     return f"urn:askalign:{side}:{quote(element.id, safe='')}"
-
-
-def _confidence(pair: Pair) -> str:
-    """Both formats give the confidence in the statement made, which may be "these differ"."""
-    return cell(float(pair.probability if pair.chosen else 1 - pair.probability))
 
 
 class _Prefixes:
@@ -108,7 +108,8 @@ def write_sssom(alignment: Alignment, path: Path, *, all: bool) -> None:
                 prefixes.shorten(target, "target"),
                 cell(" ".join(target.label.split())),
                 f"semapv:{how}",
-                _confidence(pair),
+                # The confidence in the row's statement, which may be that the two differ.
+                cell(float(pair.probability if pair.chosen else 1 - pair.probability)),
                 f"decided by {public_name(pair.decided_by)}",
             ]
         )
@@ -133,7 +134,7 @@ def to_rdf(alignment: Alignment) -> str:
       <entity1 rdf:resource="{escape(_iri(alignment.source[pair.source], "source"))}"/>
       <entity2 rdf:resource="{escape(_iri(alignment.target[pair.target], "target"))}"/>
       <relation>{"=" if pair.chosen else "%"}</relation>
-      <measure rdf:datatype="http://www.w3.org/2001/XMLSchema#float">{_confidence(pair)}</measure>
+      <measure rdf:datatype="{_FLOAT}">{cell(float(pair.probability))}</measure>
       <askalign:decidedBy>{escape(public_name(pair.decided_by))}</askalign:decidedBy>
     </Cell>
   </map>

@@ -11,6 +11,7 @@ from askalign.errors import InputError
 from askalign.questions import PERSON
 from askalign.writers.context import DOUBT, Side
 from askalign.writers.files import replacing
+from askalign.writers.rows import inert
 from askalign.writers.tables import put_row, workbook
 
 VERSION = 1
@@ -25,6 +26,7 @@ _WIDTHS = {
     "source": 30,
     "target": 30,
 }
+_NO_VERDICT = ("", "unsure", "not sure", "maybe", "skip", "?")
 _HELP = (
     "Does the source mean the same as the target? Put yes, no or unsure under verdict.",
     "The most useful questions come first, so stop whenever you like. Empty rows decide nothing.",
@@ -50,14 +52,14 @@ def _keep_verdicts(alignment: Alignment, path: Path) -> None:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            header, *rows = book.get_sheet_by_name("Review").to_python()
+            header, *rows = book.get_sheet_by_name("Review", load_merged_cells=False).to_python()
         places = [header.index(name) for name in ("source", "target", "verdict")]
     except (CalamineError, OSError, ValueError):
         return  # No review sheet is there.
-    known = {(p.source, p.target) for p in alignment.candidates if p.decided_by == PERSON}
+    known = {(inert(p[0]), inert(p[1])) for p in alignment.candidates if p.decided_by == PERSON}
     for row in rows:
         source, target, verdict = (str(row[at]) for at in places)
-        if verdict.strip().lower() not in ("", "unsure") and (source, target) not in known:
+        if verdict.strip().lower() not in _NO_VERDICT and (source, target) not in known:
             raise InputError(
                 f"{path}: holds verdicts that this run has not used, and they would be lost; "
                 "pass it with --known, and write the new sheet under another name"
@@ -103,7 +105,8 @@ def write_sheet(alignment: Alignment, path: Path, sides: Sequence[Side], *, all:
                 row = (
                     *(alignment.source[pair.source].title, alignment.target[pair.target].title),
                     *("", float(pair.probability), "match" if pair.chosen else "no match"),
-                    *(context(0, pair.source), context(1, pair.target), pair.source, pair.target),
+                    *(context(0, pair.source), context(1, pair.target)),
+                    *(inert(pair.source), inert(pair.target)),
                 )
                 put_row(path, sheet, at, row, bands[band % 2])
         verdict = list(_WIDTHS).index("verdict")

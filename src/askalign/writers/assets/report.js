@@ -24,7 +24,8 @@ function fill(node, attributes, children) {
 const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const clipped = (text) => html("span", { class: "clip", title: text }, text);
+const clipped = (text, whole = text) => html("span", { class: "clip", title: whole }, text);
+const brief = (verifier) => clipped(verifier.replace(/^\w+:(.*\/)?/, ""), verifier);
 const empty = (text) => html("p", { class: "empty" }, text);
 const number = (value, digits = 0) => value.toLocaleString("en", { maximumFractionDigits: digits });
 
@@ -92,7 +93,7 @@ function waterfall(pair) {
     ...steps.map(({ why, part, from, to }, at) => {
       const final = !Number.isFinite(part);
       const bar = `left: ${x(Math.min(from, to))}%; width: ${Math.abs(x(to) - x(from))}%`;
-      return line(clipped(why),
+      return line(brief(why),
         [html("i", { class: "even", style: `left: ${x(0)}%` }), html("i", { class: part > 0 ? "for" : "against", style: bar })],
         html("span", {}, final ? "final" : (part > 0 ? "+" : "−") + Math.abs(part).toFixed(1)),
         at === steps.length - 1 ? html("b", {}, chance(pair)) : html("small", {}, percent(1 / (1 + Math.exp(-to)))));
@@ -146,7 +147,7 @@ const state = { view: views[0], column: 2, order: -1 };
 
 const pairList = makeList(byId("pairs"), (pair) =>
   html("div", { class: "row link", role: "option", "aria-selected": pair === selected, onclick: () => select(pair) },
-    pair.ends.map((end) => clipped(end.title)), gauge(pair), html("small", { title: pair.by }, pair.by)));
+    pair.ends.map((end) => clipped(end.title)), gauge(pair), html("small", {}, brief(pair.by))));
 
 function filter() {
   const matches = searcher(byId("search"));
