@@ -46,6 +46,16 @@ def _questions(alignment: Alignment, *, all: bool) -> list[list[Pair]]:
     return sorted(rivals.values(), key=lambda pairs: min(abs(p.probability - 0.5) for p in pairs))
 
 
+def _height(row: Sequence[object]) -> int:
+    """Points for the row's wrapped text, since not every spreadsheet program fits rows itself."""
+    lines = max(
+        sum(len(line) // (width - 2) + 1 for line in str(value).split("\n"))
+        for value, (name, width) in zip(row, _WIDTHS.items(), strict=True)
+        if name not in ("source", "target")
+    )
+    return min(15 * lines + 4, 400)
+
+
 def _keep_verdicts(alignment: Alignment, path: Path) -> None:
     """Refuse to replace a sheet that holds the only copy of someone's answers."""
     from python_calamine import CalamineError, CalamineWorkbook
@@ -80,7 +90,7 @@ def write_sheet(alignment: Alignment, path: Path, sides: Sequence[Side], *, all:
         centred, faint = {"align": "center"}, {"font_color": "#667085", "text_wrap": False}
         looks: dict[str, Mapping[str, object]] = {
             "verdict": centred | {"bg_color": "#FFF6D6", "bold": True},
-            "probability": centred | {"num_format": "0%"},
+            "probability": centred | {"num_format": "0.0%"},
             "suggestion": centred,
             "source": faint,
             "target": faint,
@@ -108,6 +118,7 @@ def write_sheet(alignment: Alignment, path: Path, sides: Sequence[Side], *, all:
                     *(context(0, pair.source), context(1, pair.target)),
                     *(inert(pair.source), inert(pair.target)),
                 )
+                sheet.set_row(at, _height(row))
                 put_row(path, sheet, at, row, bands[band % 2])
         verdict = list(_WIDTHS).index("verdict")
         choices = {"validate": "list", "source": ["yes", "no", "unsure"], "show_error": False}

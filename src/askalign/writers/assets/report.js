@@ -136,7 +136,7 @@ const views = Object.entries({
   "Runners-up": (pair) => !pair.chosen && !byPerson(pair),
   Rejected: (pair) => !pair.chosen && byPerson(pair),
 }).map(([name, test]) => ({ name, pairs: pairs.filter(test) }));
-const alphabet = new Intl.Collator("en", { numeric: true }).compare;
+const alphabet = (a, b) => a.localeCompare(b, "en");
 const orders = [
   (a, b) => alphabet(a.ends[0].title, b.ends[0].title),
   (a, b) => alphabet(a.ends[1].title, b.ends[1].title),
