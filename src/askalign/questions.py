@@ -23,8 +23,8 @@ class Verdict(StrEnum):
     PASSED = "passed"
     # A refusal, a useless reply or a person's shrug: no evidence, and not asked again.
     UNSURE = "unsure"
-    # No reply came: no evidence, and it may be asked again.
-    FAILED = "failed"
+    # No reply came, or a person took theirs back: no evidence, and it may be asked again.
+    FAILED = "unanswered"
 
 
 class Unit(StrEnum):

@@ -179,6 +179,20 @@ class Schema:
     def __len__(self) -> int:
         return len(self.elements)
 
+    def resolve(self, typed: str) -> str:
+        """The id that a person meant: as typed or, if only one fits, in another case or spacing."""
+        if typed in self:
+            return typed
+        fitting = self._by_loose_id.get(typed.strip().casefold(), [])
+        return fitting[0] if len(fitting) == 1 else typed
+
+    @cached_property
+    def _by_loose_id(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for element in self.elements:
+            ids.setdefault(element.id.strip().casefold(), []).append(element.id)
+        return ids
+
     def parents(self, element: Element) -> list[Element]:
         return [self[id] for id in sorted(element.linked(Relation.PARENT))]
 

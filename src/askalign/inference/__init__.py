@@ -1,0 +1,1 @@
+"""Beliefs, selectors and calibration: arrays in, arrays out."""

@@ -1,0 +1,110 @@
+"""What a verifier's answers are worth, fitted during the run by EM against the belief.
+
+An answer's log-likelihood ratio is linear in its score. Nothing else is assumed about how scores
+are spread, so a verifier that always says the same, however firmly, comes out worth nothing. For
+bare verdicts this is exactly a fitted sensitivity and specificity.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from askalign.arrays import Floats, Mask
+from askalign.questions import Judgement, Trust, Verdict
+
+# A bare verdict counts like one given with this confidence.
+_BARE_CONFIDENCE = 0.985
+# Being passed over starts out as a weaker no, by this much in log-odds, give or take one.
+_PASSED = 0.5
+# The default trust enters as this many imagined answers, half on each side of its centre.
+_IMAGINED = 6.0
+_IMAGINED_SCORE = 3.0
+_STEPS = 200
+
+
+class Channel(NamedTuple):
+    """A verifier seen as a noisy yes or no."""
+
+    sensitivity: float
+    specificity: float
+
+
+class ErrorModel(NamedTuple):
+    # Each answer's log-likelihood ratio.
+    weights: Floats
+    # How often the evidence points the right way: what selection needs.
+    channel: Channel
+    # How often the verdict is right: what users are told. A shy model can rank well and never
+    # say yes.
+    verdicts: Channel
+
+
+class Opinions(NamedTuple):
+    """One verifier's judgements, as arrays."""
+
+    yes: Mask
+    passed: Mask
+    # NaN for a bare verdict.
+    confidence: Floats
+
+    @classmethod
+    def of(cls, judgements: Sequence[Judgement]) -> Opinions:
+        return cls(
+            np.array([judgement.verdict is Verdict.YES for judgement in judgements], bool),
+            np.array([judgement.verdict is Verdict.PASSED for judgement in judgements], bool),
+            np.array([judgement.confidence for judgement in judgements], float),
+        )
+
+    def log_odds(self, bare: float) -> Floats:
+        confidence = np.clip(np.nan_to_num(self.confidence, nan=bare), 1e-9, 1 - 1e-9)
+        return np.where(self.yes, 1, -1) * logit(confidence)
+
+
+def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
+    """Fit the error model. `others` is each pair's log-odds from everything but this verifier."""
+    count = len(others)
+    imagined = np.array([_IMAGINED_SCORE, -_IMAGINED_SCORE])
+    # Chat models claim log-odds of 20 and more, which are little better than their 5.
+    scores = 2 * np.arcsinh((opinions.log_odds(_BARE_CONFIDENCE) - trust.centre) / 2)
+    design = np.column_stack(
+        [np.r_[scores, imagined], np.r_[opinions.passed, 0, 0], np.ones(count + 2)]
+    )
+    mass = np.r_[np.ones(count), _IMAGINED / 2, _IMAGINED / 2]
+    default = np.array([trust.slope, _PASSED, 0.0])
+    precision = np.array([trust.doubt**-2, 1.0, 1e-6])
+
+    line, base_rate = default, 0.0
+    for _ in range(_STEPS):
+        fitted = design @ line
+        truth = expit(np.r_[others + fitted[:count] - base_rate, trust.slope * imagined])
+        base_rate = logit(np.average(truth, weights=mass))
+        # One Newton step of a logistic regression on the expected labels.
+        predicted = expit(fitted)
+        gradient = design.T @ (mass * (truth - predicted)) - precision * (line - default)
+        curvature = design.T * (mass * (predicted * (1 - predicted) + 0.02)) @ design
+        step = np.linalg.solve(curvature + np.diag(precision), gradient)
+        # A verifier can prove useless, but its no is never taken for a yes.
+        line = np.maximum(line + step, [0, -np.inf, -np.inf])
+        if np.abs(step[1:] if line[0] == 0 else step).max() < 1e-4:
+            break
+
+    def rates(says_yes: Mask) -> Channel:
+        return Channel(
+            float(np.average(says_yes, weights=mass * truth)),
+            float(np.average(~says_yes, weights=mass * (1 - truth))),
+        )
+
+    weights = design @ line - base_rate
+    return ErrorModel(weights[:count], rates(weights > 0), rates(np.r_[opinions.yes, True, False]))
+
+
+def face_value(opinions: Opinions, accuracy: float, *, stated: bool) -> ErrorModel:
+    """Take answers as the papers do: at their stated confidence, or at one fixed accuracy."""
+    if not stated:
+        opinions = opinions._replace(confidence=np.full(len(opinions.yes), np.nan))
+    channel = Channel(accuracy, accuracy)
+    return ErrorModel(opinions.log_odds(accuracy), channel, channel)

@@ -1,0 +1,1 @@
+"""Candidate retrieval, one module per kind of evidence, and the prior that combines them."""

@@ -1,0 +1,129 @@
+"""The candidate pairs of a job, and what every matcher says of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from askalign.arrays import Floats, Ints
+from askalign.matchers import abbreviations, structure
+from askalign.matchers.meaning import Meaning
+from askalign.matchers.names import Names
+from askalign.matchers.pool import Evidence, Pool
+from askalign.matchers.retrieval import distinct, retrieve
+from askalign.matchers.values import ValueProfiles
+from askalign.matchers.vectors import Rows, largest
+from askalign.schema import Kind
+
+BASE_RATE = "base rate"
+# Each has its own weights, since the same score means more in one than in another.
+SITUATIONS = ("columns with values", "columns", "terms", "translated terms")
+
+# The measures that are also judged against an element's other candidates and the job's norm.
+_LEADING = {
+    "names": ("trigrams of closest names", "words explained, both ways"),
+    "abbreviations": ("abbreviation",),
+    "meaning": ("meaning of all names", "meaning of descriptions"),
+    "values": ("values in common", "trigrams of values", "shapes of values"),
+}
+
+
+class Candidates:
+    """Evidence is signed so that more always speaks for a match, the base rate's aside."""
+
+    def __init__(self, pool: Pool, encoder: str | None, given: Sequence[Ints] = ()) -> None:
+        self.pool = pool
+        self.names = Names(pool)
+        meaning = Meaning(pool, self.names, encoder)
+        values = ValueProfiles(pool)
+        self.encoder = meaning.model
+
+        each = np.arange(len(pool))
+        views: list[tuple[Rows, Ints]] = [
+            (self.names.trigrams, pool.owners),
+            (meaning.of_elements, each),
+            (values.rare_values, each),
+            (abbreviations.sketches(pool), each),
+        ]
+        if (meaning.described & pool.are(Kind.COLUMN)).any():
+            views.append((meaning.of_descriptions, each))
+        self.ends = ends = distinct(np.hstack([retrieve(pool, views), *given]), len(pool))
+
+        spelling, self.closest = self.names.compare(ends)
+        self.evidence = {
+            BASE_RATE: self._base_rate(),
+            "names": spelling,
+            "abbreviations": abbreviations.compare(pool, ends),
+            "meaning": meaning.compare(ends, self.closest),
+            "values": values.compare(ends),
+            "structure": meaning.neighbours(ends),
+        }
+        for kind, name, measure in self._leading():
+            margin = measure - self._best_rivals(measure)
+            self.evidence[kind][f"{name}: behind rivals"] = np.minimum(margin, 0).mean(axis=0)
+            self.evidence[kind][f"{name}: ahead of rivals"] = np.maximum(margin, 0).mean(axis=0)
+
+        columns = pool.are(Kind.COLUMN)
+        valued = all((pool.valued & columns)[side].any() for side in pool.sides)
+        self.situations: Ints = np.select(
+            [columns[ends].all(axis=0) & valued, columns[ends].any(axis=0)],
+            [0, 1],
+            3 if meaning.translated else 2,
+        )
+
+    def __len__(self) -> int:
+        return len(self.ends[0])
+
+    def in_context(self, probabilities: Floats) -> dict[str, Evidence]:
+        """The evidence, with what a first estimate of the whole alignment adds to it."""
+        evidence = {kind: dict(measures) for kind, measures in self.evidence.items()}
+        evidence["structure"] |= structure.compare(self.pool, self.ends, probabilities)
+        evidence["names"] |= self.names.swaps(self.closest, probabilities)
+
+        # If this job's matches all have like names, or like values, lacking them is telling.
+        sure = probabilities**2
+        for kind, name, measure in self._leading():
+            norm = sure @ measure / (sure.sum() + 1e-9)
+            spread = np.sqrt(sure @ (measure - norm) ** 2 / (sure.sum() + 1e-9))
+            shortfall = np.clip((norm - measure) / (spread + 0.1), 0, 3)
+            evidence[kind][f"{name}: below the norm"] = -shortfall * sure.sum() / (sure.sum() + 2)
+
+        matched = probabilities.sum()
+        for name, size in zip(("smaller", "larger"), sorted(self.sizes), strict=True):
+            share = min((matched + 1) / (size + 2), 1)
+            evidence[BASE_RATE][f"share of the {name} side matched"] = np.full(len(self), share)
+        return evidence
+
+    @property
+    def sizes(self) -> list[int]:
+        return [int(self.pool.matchable[side].sum()) for side in self.pool.sides]
+
+    def _base_rate(self) -> Evidence:
+        # Past some size, an element's rivals are its near neighbours, however many others there are.
+        smaller, larger = np.log(np.clip(sorted(self.sizes), 3, 1000))
+        valued = self.pool.valued[self.ends] & self.pool.are(Kind.COLUMN)[self.ends]
+        return {
+            "any pair": np.ones(len(self)),
+            "size of the larger side": np.full(len(self), (larger - 4) / 2),
+            "properties": self.pool.are(Kind.PROPERTY)[self.ends].all(axis=0) * 1.0,
+            "one empty column": (valued.sum(axis=0) == 1) * 1.0,
+            "two empty columns": (valued.sum(axis=0) == 0) * 1.0,
+        }
+
+    def _leading(self) -> list[tuple[str, str, Floats]]:
+        return [
+            (kind, name, self.evidence[kind][name])
+            for kind, names in _LEADING.items()
+            for name in names
+            if name in self.evidence[kind]
+        ]
+
+    def _best_rivals(self, measure: Floats) -> Floats:
+        """For each end of each pair, the best score among that element's other pairs."""
+        scores, owners, count = np.tile(measure, 2), self.ends.ravel(), len(self.pool)
+        least = float(measure.min(initial=0))
+        top = largest(scores, owners, count, least)[owners]
+        leads = (scores == top) & (np.bincount(owners, scores == top, count)[owners] == 1)
+        second = largest(scores[~leads], owners[~leads], count, least)[owners]
+        return np.where(leads, second, top).reshape(2, -1)

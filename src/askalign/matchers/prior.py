@@ -1,0 +1,81 @@
+"""Evidence into log-odds: two weighted sums, the second of which sees the first's alignment."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from askalign.arrays import Floats
+from askalign.matchers.candidates import SITUATIONS, Candidates
+from askalign.matchers.pool import Evidence
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
+SHARING = "sharing"
+
+# For each kind of evidence and measure, a weight in each situation.
+Weights = Mapping[tuple[str, str], Floats]
+
+
+class Prior(NamedTuple):
+    # What each kind of evidence adds to each pair's log-odds.
+    contributions: dict[str, Floats]
+    # For the source and the target: the factor on the odds of an element's extra partners.
+    sharing: Floats
+
+    @property
+    def log_odds(self) -> Floats:
+        total: Floats = np.sum(list(self.contributions.values()), axis=0)
+        return total
+
+
+@cache
+def read_weights(path: Path = WEIGHTS_FILE) -> tuple[Weights, Weights]:
+    """The weights of the first pass and of the second."""
+    passes: tuple[dict[tuple[str, str], Floats], ...] = ({}, {})
+    with path.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            weights = np.array([float(row[situation]) for situation in SITUATIONS])
+            passes[int(row["pass"]) - 1][row["kind"], row["measure"]] = weights
+    return passes[0], passes[1]
+
+
+def weigh(
+    candidates: Candidates, weights: tuple[Weights, Weights], believe: Callable[[Prior], Floats]
+) -> Prior:
+    """`believe` turns a prior into each pair's probability."""
+    first = _sum(candidates, candidates.evidence, crowding(candidates, None), weights[0])
+    evidence = candidates.in_context(believe(first))
+    return _sum(candidates, evidence, crowding(candidates, first.log_odds), weights[1])
+
+
+def crowding(candidates: Candidates, log_odds: Floats | None) -> Evidence:
+    """For each side, the signs that its elements have several partners."""
+    sizes = np.array(candidates.sizes)
+    signs: Evidence = {
+        "any element": np.ones(2),
+        "the other side is larger": np.clip(np.log(sizes[::-1] / sizes), -2, 2) / 2,
+    }
+    if log_odds is not None:
+        strong = [np.bincount(side[log_odds > 0]) for side in candidates.ends]
+        signs["elements with two strong candidates"] = np.array(
+            [((counts > 1).sum() + 1) / ((counts > 0).sum() + 4) for counts in strong]
+        )
+    return signs
+
+
+def _sum(
+    candidates: Candidates, evidence: dict[str, Evidence], signs: Evidence, weights: Weights
+) -> Prior:
+    situations = candidates.situations
+    contributions = {kind: np.zeros(len(candidates)) for kind in evidence}
+    for kind, measures in evidence.items():
+        for name, measure in measures.items():
+            contributions[kind] += weights[kind, name][situations] * measure
+    usual = np.bincount(situations, minlength=1).argmax()
+    log_sharing = np.sum([weights[SHARING, name][usual] * sign for name, sign in signs.items()], 0)
+    return Prior(dict(contributions), np.exp(np.minimum(log_sharing, 0)))

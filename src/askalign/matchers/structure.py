@@ -1,0 +1,63 @@
+"""Evidence from links: do the likely pairs around a pair agree with it?"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from askalign.arrays import Floats, Ints
+from askalign.matchers.pool import Evidence, Pool
+from askalign.matchers.vectors import dots, matrix
+from askalign.schema import Relation
+
+_LIKELY = 0.05
+
+
+def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
+    likely = probabilities > _LIKELY
+    pairs = matrix(*ends[:, likely], probabilities[likely], (len(pool), len(pool)))
+    matched = np.minimum(pairs.sum(axis=0) + pairs.sum(axis=1), 1)
+    up = pool.links(Relation.PARENT, Relation.PART_OF).sign()
+    above = (up + up @ (up + up @ up)).sign()
+    own = matrix(np.arange(len(pool)), np.arange(len(pool)), 1, pairs.shape)
+
+    def agreement(name: str, links: csr_array) -> Evidence:
+        shared = dots(links @ pairs, ends, links)
+        known = (links @ matched)[ends]
+        return {
+            f"{name} match": np.minimum(shared, 1),
+            f"share of {name} that match": shared / (np.sqrt(known.prod(axis=0)) + 0.5),
+            f"{name} match elsewhere": np.minimum(shared, 1) - np.minimum(known.min(axis=0), 1),
+        }
+
+    def across(links: csr_array) -> Floats:
+        """The chance that one end matches something that the other end links to."""
+        return np.minimum(dots(links @ pairs, ends, own) + dots(pairs, ends, links), 1)
+
+    domain, range_ = pool.links(Relation.DOMAIN), pool.links(Relation.RANGE)
+    disjoint = pool.links(Relation.DISJOINT)
+    lineage = above + own
+    return {
+        **agreement("parents", up),
+        **agreement("ancestors", above),
+        **agreement("children", up.T.tocsr()),
+        **agreement("domains", (domain + domain @ up).sign()),
+        **agreement("ranges", (range_ + range_ @ up + pool.links(Relation.FOREIGN_KEY)).sign()),
+        "siblings match": _siblings(up, pairs, ends, probabilities * likely),
+        "matches a broader or narrower one": -across((up + up.T).tocsr()),
+        "matched ancestors are disjoint": -np.minimum(
+            dots(above @ pairs @ (disjoint + disjoint.T), ends, lineage)
+            + dots(lineage @ (disjoint + disjoint.T) @ pairs, ends, above),
+            1,
+        ),
+    }
+
+
+def _siblings(up: csr_array, pairs: csr_array, ends: Ints, own: Floats) -> Floats:
+    """The share of the two families' other matches that go to each other: tables, for columns."""
+    between = up.T @ pairs @ up
+    parents = up.sum(axis=1)[ends].prod(axis=0)
+    shared = np.maximum(dots(up @ between, ends, up) - own * parents, 0)
+    totals = (up @ (between.sum(axis=0) + between.sum(axis=1)))[ends]
+    share: Floats = shared / (np.sqrt(totals.prod(axis=0)) + 1)
+    return share

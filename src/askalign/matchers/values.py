@@ -1,0 +1,124 @@
+"""Evidence from values: their overlap, shapes, letters, distribution and type."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from askalign.arrays import Floats, Ints
+from askalign.matchers.pool import Evidence, Pool
+from askalign.matchers.vectors import counted, dots, ngrams, rarity, tf_idf, unit
+from askalign.schema import DataType, Element, Values
+
+_NUMERIC = (DataType.INTEGER, DataType.NUMBER)
+_QUANTILES = np.linspace(0.05, 0.95, 10)
+# Letters and words are read from this many values, cut to this length.
+_SAMPLE, _LETTERS = 200, 60
+
+
+class ValueProfiles:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.values = [element.values for element in pool.elements]
+        self.counts = counted(values.counts for values in self.values)
+        self.rare_values = tf_idf(self.counts)
+        self.shapes = unit(counted(values.shapes for values in self.values))
+
+    def compare(self, ends: Ints) -> Evidence:
+        elements = self.pool.elements
+        types = np.array([_family(element) for element in elements])[ends]
+        exact = np.array([element.type.value for element in elements])[ends]
+        known = (types != "").all(axis=0)
+        keys = np.array([element.key for element in elements])[ends]
+        evidence: Evidence = {
+            "other family of type": -1.0 * (known & (types[0] != types[1])),
+            "other type": -1.0 * (known & (exact[0] != exact[1])),
+            "both keys": keys.all(axis=0) * 1.0,
+        }
+        both = self.pool.valued[ends].all(axis=0)
+        if not both.any():
+            return evidence
+
+        present = (self.counts > 0).astype(np.float32)
+        distinct = np.maximum(np.diff(present.indptr), 1)
+        shared = dots(present, ends)
+        # Any two columns of small whole numbers overlap; two that share rare words are related.
+        telling = rarity(self.counts) / math.log1p(len(elements) / 2)
+        worded = np.array([e.type not in (DataType.INTEGER, DataType.BOOLEAN) for e in elements])
+        texts = [
+            " " + " ".join(value[:_LETTERS] for value in values.examples(_SAMPLE)) + " "
+            for values in self.values
+        ]
+        frequencies = dots(unit(self.counts), ends)
+        overlap = dots(self.rare_values, ends)
+        evidence |= {
+            "values in common": np.sqrt(overlap),
+            "same frequencies": frequencies**4,
+            "values contained": shared / distinct[ends].min(axis=0),
+            "rare values in common": worded[ends].all(axis=0)
+            * np.minimum(np.log1p(dots(present, ends, present.multiply(telling**2).tocsr())), 3),
+            "no value in common, of few": -np.exp(-shared) * self._coverage()[ends].prod(axis=0),
+            "words of values": dots(tf_idf(counted(Counter(t.split()) for t in texts)), ends),
+            "trigrams of values": dots(tf_idf(ngrams(texts, 3)), ends),
+        }
+        # The rest are differences: nothing when alike, and nothing when a side has no values.
+        evidence["shapes of values"] = both * (dots(self.shapes, ends) - 1)
+        evidence["letters of values"] = both * (dots(unit(ngrams(texts, 1)), ends) - 1)
+        summaries = np.array([_summary(values) for values in self.values])
+        gaps = np.abs(summaries[ends[0]] - summaries[ends[1]])
+        for name, gap in zip(("lengths", "distinct share", "missing share"), gaps.T, strict=True):
+            evidence[f"{name} of values"] = both * -np.sqrt(np.minimum(gap, 2))
+        evidence["distribution of values"] = self._distributions(ends)
+        return evidence
+
+    def _coverage(self) -> Floats:
+        """How much of each column's range the sample has seen (Good and Turing's estimate)."""
+        return np.array(
+            [
+                sum(count for count in values.counts.values() if count > 1)
+                / (values.counts.total() + 1)
+                for values in self.values
+            ]
+        )
+
+    def _distributions(self, ends: Ints) -> Floats:
+        """From 1 for equal quantiles to -1 for distant ones; 0 unless both are numbers or dates."""
+        quantiles = np.array([_quantiles(element) for element in self.pool.elements], np.float32)
+        first, second = quantiles[ends[0]], quantiles[ends[1]]
+        spread = (first[:, -1] - first[:, 0] + second[:, -1] - second[:, 0]) / 2
+        gap = np.abs(first - second).mean(axis=1)
+        closeness = 2 * np.exp(-4 * gap / (spread + 1e-6)) - 1
+        # Two constant columns agree too easily.
+        return np.nan_to_num(np.where(spread > 0, closeness, np.minimum(closeness, 0)))
+
+
+def _family(element: Element) -> str:
+    return "number" if element.type in _NUMERIC else element.type.value
+
+
+def _summary(values: Values) -> tuple[float, float, float]:
+    filled = values.counts.total()
+    if not filled:
+        return 0, 0, 0
+    length = sum(len(value) * count for value, count in values.counts.items()) / filled
+    distinct = math.log(len(values.counts)) / math.log(filled + 1)
+    return math.log(length), distinct, 1 - filled / len(values.cells)
+
+
+def _quantiles(element: Element) -> Floats:
+    numbers, counts = [], []
+    if element.type in (*_NUMERIC, DataType.DATE):
+        for value, count in element.values.counts.items():
+            try:
+                number = float(value[:4]) + float(value[5:7]) / 12 if element.type is DataType.DATE else float(value)
+            except ValueError:  # A stray word, in a column that is mostly numbers.
+                continue
+            if math.isfinite(number):
+                numbers.append(number - 2000 if element.type is DataType.DATE else math.asinh(number))
+                counts.append(count)
+    if not numbers:
+        return np.full(len(_QUANTILES), np.nan)
+    quantiles: Floats = np.quantile(np.repeat(numbers, counts), _QUANTILES)
+    return quantiles

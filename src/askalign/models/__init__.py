@@ -1,0 +1,1 @@
+"""Fetching and running the encoder and the local language model."""
