@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from askalign.errors import InputError
 from askalign.questions import Budget, Cost
 from askalign.schema import Element, Relation, Schema
+
+if TYPE_CHECKING:
+    import polars
+
+    from askalign.arrays import Floats
 
 EVIDENCE = "evidence"
 
@@ -62,6 +69,15 @@ class Round(NamedTuple):
     expected_errors: float
 
 
+class Preview(NamedTuple):
+    """What a dry run would have asked one verifier."""
+
+    verifier: str
+    prompts: tuple[str, ...]
+    # What is left of its budget and, if it has a price, the most that this can come to.
+    most: tuple[Budget, ...]
+
+
 @dataclass(frozen=True, repr=False)
 class Alignment:
     """The chosen pairs, the runners-up, and what stays unmatched. Iterating gives the chosen."""
@@ -71,13 +87,14 @@ class Alignment:
     # Every candidate, likeliest first.
     candidates: Sequence[Pair]
     # For each reason, its contribution in log-odds to each candidate, in the same order.
-    contributions: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    contributions: Mapping[str, Floats | Sequence[float]] = field(default_factory=dict)
     spending: tuple[Spending, ...] = ()
     rounds: tuple[Round, ...] = ()
     # Whole candidate results and their probabilities, best first. Only `rerank` has these.
     ranking: tuple[tuple[str, float], ...] = ()
     notes: tuple[str, ...] = ()
     answer_log: Path | None = None
+    previews: tuple[Preview, ...] = ()
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -125,11 +142,53 @@ class Alignment:
         """Wrong pairs plus missed candidates, if the probabilities are right."""
         return sum(abs(pair.chosen - pair.probability) for pair in self.candidates)
 
-    def write(self, path: str | os.PathLike[str], *, all: bool = False) -> None:
+    def renames(self) -> dict[str, str]:
+        """Each matched source's target, for `frame.rename`. Refuses to choose among several."""
+        sources, targets = Counter(p.source for p in self), Counter(p.target for p in self)
+        for source, target, *_ in self:
+            grouped = any(
+                e.linked(Relation.MEMBER) for e in (self.source[source], self.target[target])
+            )
+            if grouped or sources[source] > 1 or targets[target] > 1:
+                raise InputError(
+                    f"{source} = {target} is no plain renaming: it shares a column with another "
+                    'pair, or joins several. Use cardinality="one-to-one", or decide the pair.'
+                )
+        return {pair.source: pair.target for pair in self}
+
+    def to_frame(self, *, all: bool = False) -> polars.DataFrame:
+        """The chosen pairs or, with `all`, every candidate."""
+        import polars
+
+        from askalign.writers import columns
+
+        return polars.DataFrame(columns(self, all=all))
+
+    def write(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        all: bool = False,
+        share_values: bool = False,
+        hide_values: Collection[str] = (),
+        dialect: str | None = None,
+    ) -> None:
         """Write the format that the file's ending names; with `all`, every candidate."""
         from askalign.writers import write
 
-        write(self, Path(path), all=all)
+        write(
+            self,
+            Path(path),
+            all=all,
+            share_values=share_values,
+            hide_values=hide_values,
+            dialect=dialect,
+        )
+
+    def _repr_html_(self) -> str:
+        from askalign.writers import to_html
+
+        return to_html(self)
 
 
 def _unmatched(schema: Schema, matched: set[str]) -> list[Element]:

@@ -64,7 +64,11 @@ class Budget:
     def __str__(self) -> str:
         if math.isinf(self.amount):
             return "no limit"
-        return f"${self.amount:g}" if self.unit is Unit.USD else f"{self.amount:,.0f} {self.unit}"
+        return (
+            f"${self.amount:,.{2 if self.amount >= 0.1 else 4}f}"
+            if self.unit is Unit.USD
+            else f"{self.amount:,.0f} {self.unit}"
+        )
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,9 @@ def stem(word: str) -> str:
     word = re.sub(r"(?<=\w\w)ies$", "y", word)
     word = re.sub(r"(?<=ss|ch|sh|\wx)es$|(?<=\w\w[^sui])s$|(?<=\w\wa)e$", "", word)
     if len(word) > 5:
-        word = re.sub(r"[ao]e(?=\w\w)", "e", word).replace("our", "or").replace("isation", "ization")
+        word = (
+            re.sub(r"[ao]e(?=\w\w)", "e", word).replace("our", "or").replace("isation", "ization")
+        )
     return word
 
 

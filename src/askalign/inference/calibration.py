@@ -7,7 +7,7 @@ bare verdicts this is exactly a fitted sensitivity and specificity.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,9 @@ class Opinions(NamedTuple):
         return np.where(self.yes, 1, -1) * logit(confidence)
 
 
+Weigher = Callable[[Opinions, Floats, Trust], ErrorModel]
+
+
 def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
     """Fit the error model. `others` is each pair's log-odds from everything but this verifier."""
     count = len(others)
@@ -104,7 +107,8 @@ def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
 
 def face_value(opinions: Opinions, accuracy: float, *, stated: bool) -> ErrorModel:
     """Take answers as the papers do: at their stated confidence, or at one fixed accuracy."""
-    if not stated:
-        opinions = opinions._replace(confidence=np.full(len(opinions.yes), np.nan))
+    # A yes that won with under half of the probability still ranks above every no.
+    confidence = np.maximum(opinions.confidence, 0.5 + 1e-6 * opinions.confidence)
+    opinions = opinions._replace(confidence=confidence if stated else confidence * np.nan)
     channel = Channel(accuracy, accuracy)
     return ErrorModel(opinions.log_odds(accuracy), channel, channel)

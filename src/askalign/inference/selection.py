@@ -64,7 +64,7 @@ def select_questions(
     shortlist = list(islice(questions(ranked), 3 * offer.count))
     shortlist.sort(key=lambda priced: -worth[priced[0]].sum() / max(priced[1], 1e-12))
     # Testing the verifier pays only when much more will be asked of it.
-    controls = []
+    controls: list[tuple[list[int], float]] = []
     if len(ranked) > 10 * offer.count:
         free = np.setdiff1d(np.flatnonzero(offer.open), [q[0] for q, _ in shortlist])
         for level in (_CONTROL, 1 - _CONTROL):

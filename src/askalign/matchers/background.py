@@ -11,7 +11,9 @@ from askalign.words import phrase, split, stems
 _EXACT = (Scope.LABEL, Scope.EXACT)
 
 
-def with_synonyms(source: Schema, target: Schema, background: Schema | None) -> tuple[Schema, Schema]:
+def with_synonyms(
+    source: Schema, target: Schema, background: Schema | None
+) -> tuple[Schema, Schema]:
     """An element that bears a background term's name gains those that the other side uses."""
     if background is None:
         return source, target
@@ -26,7 +28,10 @@ def with_synonyms(source: Schema, target: Schema, background: Schema | None) -> 
         for element in schema:
             own = {_key(name) for name in element.names}
             borrowed = {
-                Name(name.text, Scope.EXACT if scope in _EXACT and name.scope in _EXACT else Scope.BROAD)
+                Name(
+                    name.text,
+                    Scope.EXACT if scope in _EXACT and name.scope in _EXACT else Scope.BROAD,
+                )
                 for label in element.names[:1]
                 for scope, term in terms.get(_key(label), ())
                 for name in term.names

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from askalign.arrays import Floats, Ints
@@ -32,7 +30,7 @@ _LEADING = {
 class Candidates:
     """Evidence is signed so that more always speaks for a match, the base rate's aside."""
 
-    def __init__(self, pool: Pool, encoder: str | None, given: Sequence[Ints] = ()) -> None:
+    def __init__(self, pool: Pool, encoder: str | None, given: Ints | None = None) -> None:
         self.pool = pool
         self.names = Names(pool)
         meaning = Meaning(pool, self.names, encoder)
@@ -48,7 +46,10 @@ class Candidates:
         ]
         if (meaning.described & pool.are(Kind.COLUMN)).any():
             views.append((meaning.of_descriptions, each))
-        self.ends = ends = distinct(np.hstack([retrieve(pool, views), *given]), len(pool))
+        found = retrieve(pool, views)
+        self.ends = ends = (
+            found if given is None else distinct(np.hstack([found, given]), len(pool))
+        )
 
         spelling, self.closest = self.names.compare(ends)
         self.evidence = {
@@ -101,7 +102,7 @@ class Candidates:
 
     def _base_rate(self) -> Evidence:
         # Past some size, an element's rivals are its near neighbours, however many others there are.
-        smaller, larger = np.log(np.clip(sorted(self.sizes), 3, 1000))
+        larger = np.log(np.clip(max(self.sizes), 3, 1000))
         valued = self.pool.valued[self.ends] & self.pool.are(Kind.COLUMN)[self.ends]
         return {
             "any pair": np.ones(len(self)),

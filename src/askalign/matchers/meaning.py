@@ -35,7 +35,8 @@ class Meaning:
             worthy = [
                 at
                 for at in range(start + 1, end)
-                if pool.aliases[at].closeness > 0.7 and pool.aliases[at].language in ("", *languages)
+                if pool.aliases[at].closeness > 0.7
+                and pool.aliases[at].language in ("", *languages)
             ]
             used[[start, *worthy[: _NAMES_EMBEDDED - 1]]] = True
         self.of_aliases = self.embed([pool.aliases[at].text for at in np.flatnonzero(used)])
@@ -82,7 +83,9 @@ class Meaning:
         if self.described.any():
             either = self.described[ends].any(axis=0)
             texts = (f"{e.label if e.names else ''} {e.description[:2000]}" for e in pool.elements)
-            bags = tf_idf(counted(Counter(stems(split(text.lower().replace("_", " ")))) for text in texts))
+            bags = tf_idf(
+                counted(Counter(stems(split(text.lower().replace("_", " ")))) for text in texts)
+            )
             evidence["meaning of descriptions"] = centred(dots(self.of_descriptions, ends), either)
             evidence["words of descriptions"] = centred(dots(bags, ends), either)
         if pool.valued.any():

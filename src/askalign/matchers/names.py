@@ -165,7 +165,9 @@ class Names:
             "swap seen in synonyms": differs * np.minimum(np.log1p(as_synonyms), 3),
             "swap seen in matches": differs * matched / (matched + refused + 1),
             "swap mostly in synonyms": differs * as_synonyms / (as_synonyms + refused + 1),
-            "swap seen in non-matches": differs * -refused / (refused + 4 * (matched + as_synonyms) + 2),
+            "swap seen in non-matches": differs
+            * -refused
+            / (refused + 4 * (matched + as_synonyms) + 2),
         }
 
 

@@ -76,6 +76,10 @@ class Pool:
         ends = [(sources[s], targets[t]) for s, t in pairs if s in sources and t in targets]
         return np.array(ends, int).reshape(-1, 2).T
 
+    def ids(self, ends: Ints) -> list[tuple[str, str]]:
+        ids = np.array([element.id for element in self.elements], object)
+        return list(zip(*ids[ends], strict=True))
+
     def are(self, kind: Kind) -> Mask:
         mask: Mask = self.kinds == kind.value
         return mask
@@ -119,7 +123,10 @@ def _aliases(schema: Schema, elements: list[Element]) -> list[list[Alias]]:
             label, *others = aliases[number]
             if prefix and label.words[: len(prefix)] == prefix and label.words != prefix:
                 # A prefix on every column says nothing about any of them.
-                others, label = [label._replace(closeness=0.9), *others], _of(label.words[len(prefix) :])
+                others, label = (
+                    [label._replace(closeness=0.9), *others],
+                    _of(label.words[len(prefix) :]),
+                )
             if title and not set(title) & set(label.words):
                 # `name` in the table `branch` is `branch name` elsewhere.
                 others.append(_of(title + label.words, 0.95))

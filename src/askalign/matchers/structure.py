@@ -15,7 +15,7 @@ _LIKELY = 0.05
 
 def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
     likely = probabilities > _LIKELY
-    pairs = matrix(*ends[:, likely], probabilities[likely], (len(pool), len(pool)))
+    pairs = matrix(ends[0, likely], ends[1, likely], probabilities[likely], (len(pool), len(pool)))
     matched = np.minimum(pairs.sum(axis=0) + pairs.sum(axis=1), 1)
     up = pool.links(Relation.PARENT, Relation.PART_OF).sign()
     above = (up + up @ (up + up @ up)).sign()

@@ -112,11 +112,17 @@ def _quantiles(element: Element) -> Floats:
     if element.type in (*_NUMERIC, DataType.DATE):
         for value, count in element.values.counts.items():
             try:
-                number = float(value[:4]) + float(value[5:7]) / 12 if element.type is DataType.DATE else float(value)
+                number = (
+                    float(value[:4]) + float(value[5:7]) / 12
+                    if element.type is DataType.DATE
+                    else float(value)
+                )
             except ValueError:  # A stray word, in a column that is mostly numbers.
                 continue
             if math.isfinite(number):
-                numbers.append(number - 2000 if element.type is DataType.DATE else math.asinh(number))
+                numbers.append(
+                    number - 2000 if element.type is DataType.DATE else math.asinh(number)
+                )
                 counts.append(count)
     if not numbers:
         return np.full(len(_QUANTILES), np.nan)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.arrays import Floats, Ints
+from askalign.arrays import Floats, Ints, Mask
 
 Rows = csr_array | Floats
 
@@ -98,6 +98,12 @@ def crossed(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     pair = np.repeat(np.arange(len(sizes)), sizes)
     within = np.arange(len(pair)) - (np.cumsum(sizes) - sizes)[pair]
     return starts[ends][:, pair] + np.divmod(within, counts[1, pair]), pair
+
+
+def both(mask: Mask, ends: Ints) -> Mask:
+    """The pairs whose two ends are both in the mask."""
+    pairs: Mask = mask[ends[0]] & mask[ends[1]]
+    return pairs
 
 
 def largest(values: Floats, groups: Ints, count: int, least: float = 0.0) -> Floats:

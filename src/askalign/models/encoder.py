@@ -100,7 +100,9 @@ def _bert(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"
         attention = layer.self_attention
-        linear(attention.linear[0], *(f"{at}.attention.self.{p}" for p in ("query", "key", "value")))
+        linear(
+            attention.linear[0], *(f"{at}.attention.self.{p}" for p in ("query", "key", "value"))
+        )
         linear(attention.linear[1], f"{at}.attention.output.dense")
         norm(attention.layer_norm, f"{at}.attention.output")
         linear(layer.ffn.linear_0, f"{at}.intermediate.dense")

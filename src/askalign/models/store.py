@@ -30,7 +30,9 @@ def converted(model: str, convert: Converter, *, otherwise: str) -> Path:
     # A folder's weights can change under the same name, as they do after tuning.
     name = f"{weights.resolve()}-{weights.stat().st_mtime_ns}" if weights.exists() else model
     cache = Path(os.environ.get("ASKALIGN_CACHE") or user_cache_path("askalign"))
-    folder = cache / f"models-{_CONVERSION}" / "".join(c if c.isalnum() else "-" for c in name[-150:])
+    folder = (
+        cache / f"models-{_CONVERSION}" / "".join(c if c.isalnum() else "-" for c in name[-150:])
+    )
     if not folder.exists():
         try:
             _convert(Path(model) if weights.exists() else _download(model), convert, folder)

@@ -7,20 +7,19 @@ from html import escape
 from pathlib import Path
 
 from askalign.alignment import Alignment
-from askalign.writers.context import hidden_ids, sides
+from askalign.writers.context import sides
 from askalign.writers.files import check_place, ending, replacing
 from askalign.writers.plain import to_json, write_plain
 from askalign.writers.report import to_report
 from askalign.writers.rows import columns
 from askalign.writers.semantic import to_rdf, write_sssom
 from askalign.writers.sheet import write_sheet
-from askalign.writers.tables import write_table
+from askalign.writers.tables import check_table, write_table
 
 __all__ = [
     "check_output",
-    "check_place",
+    "check_table",
     "columns",
-    "hidden_ids",
     "to_html",
     "write",
     "write_table",

@@ -6,36 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from askalign.alignment import Alignment
-from askalign.errors import InputError
+from askalign.hiding import hidden_ids, parts
 from askalign.schema import Element, Kind, Relation, Schema
 
 # A candidate at least this likely is a real doubt, and worth a person's look.
 DOUBT = 0.05
-
-
-def hidden_ids(source: Schema, target: Schema, names: Collection[str]) -> list[set[str]]:
-    """For each side, the ids that these names stand for, ignoring case. A table means all of it."""
-    wanted = {name.strip().casefold(): name for name in names}
-    missing = dict(wanted)
-    hidden: list[set[str]] = [set(), set()]
-    for schema, ids in zip((source, target), hidden, strict=True):
-        for element in schema if wanted else ():
-            for text in (element.id, *(name.text for name in element.names)):
-                if (key := text.strip().casefold()) in wanted:
-                    missing.pop(key, None)
-                    ids |= _parts(element)
-                    if element.kind is Kind.TABLE:
-                        ids.update(column.id for column in schema.children(element))
-    if missing:
-        raise InputError(
-            f"cannot hide the values of {', '.join(map(repr, missing.values()))}: "
-            f"neither {source.name} nor {target.name} has such a column"
-        )
-    return hidden
-
-
-def _parts(element: Element) -> set[str]:
-    return {element.id, *element.linked(Relation.MEMBER)}
 
 
 def _short(text: str, limit: int) -> str:
@@ -52,7 +27,7 @@ class Side:
     hidden: set[str]
 
     def hides(self, element: Element) -> bool:
-        return not self.hidden.isdisjoint(_parts(element))
+        return not self.hidden.isdisjoint(parts(element))
 
     def facts(self, element: Element) -> dict[str, str | list[str]]:
         """Whatever helps a person to judge the element, under the heading to show."""
@@ -85,7 +60,7 @@ def sides(alignment: Alignment, share_values: bool, hide_values: Collection[str]
     for pair in alignment if hide_values else ():
         source, target = alignment.source[pair.source], alignment.target[pair.target]
         if named[0].hides(source):
-            hidden[1] |= _parts(target)
+            hidden[1] |= parts(target)
         if named[1].hides(target):
-            hidden[0] |= _parts(source)
+            hidden[0] |= parts(source)
     return [Side(s, share_values, ids) for s, ids in zip(schemas, hidden, strict=True)]

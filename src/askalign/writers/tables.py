@@ -18,6 +18,12 @@ from askalign.writers.files import TABLE_ENDINGS, check_place, ending, replacing
 Rows = Iterable[Sequence[object]]
 
 
+def check_table(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Raise InputError for an unknown ending, an unwritable place, or an input."""
+    ending(Path(path), TABLE_ENDINGS)
+    check_place(Path(path), inputs)
+
+
 def write_table(path: str | Path, header: Sequence[str], rows: Rows) -> None:
     """Write rows as they come, in the format that the file's ending names. None is empty."""
     path = Path(path)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import NamedTuple
 
 from askalign.errors import InputError, ModelError
+from askalign.hiding import hidden_ids, parts
 from askalign.questions import Answer, Cost, Question, Unit, Verdict, Verifier
+from askalign.schema import Schema
 from askalign.verifiers.endpoint.conversation import FREE, Conversation
 from askalign.verifiers.endpoint.dialect import predicates
 from askalign.verifiers.endpoint.prices import Price, Usage
@@ -54,6 +56,7 @@ class EndpointVerifier(Verifier):
         *,
         base_url: str | None = None,
         share_values: bool = False,
+        hide_values: Collection[str] = (),
         domain: str = "",
         prompt: Prompt | None = None,
         price: tuple[float, float] | None = None,
@@ -68,6 +71,8 @@ class EndpointVerifier(Verifier):
         self._model, self._server = model, Server(base_url, timeout)
         self._conversation = Conversation(self._server, model, backoff)
         self._share_values, self._domain, self._prompt = share_values, domain, prompt
+        self._hide_values = hide_values
+        self._hidden: tuple[Schema, Schema, list[set[str]]] | None = None
         self._stated_price = None if price is None else Price.stated(*price)
         self._concurrency = concurrency
         self._allowance = _Allowance()
@@ -81,9 +86,17 @@ class EndpointVerifier(Verifier):
         return self._stated_price or Price.listed(self._model, self._server.url)
 
     def prompt(self, question: Question) -> str:
+        share_values = self._share_values and not self._hides(question)
         if self._prompt:
-            return self._prompt(question, share_values=self._share_values)
-        return word(question, share_values=self._share_values, domain=self._domain)
+            return self._prompt(question, share_values=share_values)
+        return word(question, share_values=share_values, domain=self._domain)
+
+    def _hides(self, question: Question) -> bool:
+        source, target = question.source, question.target
+        if not (self._hidden and self._hidden[0] is source and self._hidden[1] is target):
+            self._hidden = source, target, hidden_ids(source, target, self._hide_values)
+        sides = zip(self._hidden[2], ([question.element], question.candidates), strict=True)
+        return any(ids & parts(element) for ids, elements in sides for element in elements)
 
     def cost(self, question: Question, unit: Unit) -> float:
         if unit is Unit.PAIRS:

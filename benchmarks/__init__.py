@@ -1,0 +1,1 @@
+"""Benchmarks over a folder of public data. See docs/benchmarks.md."""

@@ -1,0 +1,242 @@
+"""Fit the prior's weights, and a set without each family of suites.
+
+The model is a conditional random field over matchings, fitted by maximum likelihood: the gradient
+is the reference's sum of each measure less its expectation under the belief. Weights of evidence
+cannot be negative, and each situation's are drawn toward their common mean.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import lsq_linear
+from scipy.special import expit
+
+from askalign.inference.marginals import competition
+from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
+from askalign.matchers.pool import Pool
+from askalign.matchers.prior import SHARING, WEIGHTS_FILE, crowding
+from askalign.schema import DataType, Kind, Name, Schema, Values
+from askalign.writers import write_table
+from benchmarks.suites import Case
+
+# A suite counts for at most this many matches, so that the large ones do not drown the small.
+MATCHES_PER_SUITE = 250
+ALTERED_WEIGHT = 0.25
+TOWARD_MEAN, TOWARD_ZERO = 3.0, 0.7
+STEPS = 25
+
+
+@dataclass
+class Example:
+    case: Case
+    candidates: Candidates
+    truth: np.ndarray
+    # An altered copy teaches robustness and is never scored.
+    altered: bool = False
+    weight: float = 1.0
+
+    @classmethod
+    def of(cls, case, source, target, matches, *, altered=False):
+        pool = Pool(source, target)
+        candidates = Candidates(pool, None)
+        truth = np.isin([len(pool), 1] @ candidates.ends, [len(pool), 1] @ pool.number(matches))
+        return cls(case, candidates, truth, altered)
+
+
+def examples(cases: list[Case]) -> list[Example]:
+    found = [Example.of(case, *case.schemas, case.matches) for case in cases]
+    matches = Counter()
+    for example in found:
+        matches[example.case.suite] += len(example.case.matches)
+    found += _altered(cases)
+    for example in found:
+        example.weight = min(MATCHES_PER_SUITE / matches[example.case.suite], 2)
+        example.weight *= ALTERED_WEIGHT if example.altered else 1
+        example.weight *= 0.5 if example.case.family == "fabricated" else 1
+    return found
+
+
+def _altered(cases: list[Case]) -> Iterator[Example]:
+    """What users have and the suites lack: no values, meaningless names, unrelated inputs."""
+    rng = random.Random(0)
+
+    def changed(schema: Schema, change) -> Schema:
+        return replace(schema, elements=tuple(replace(e, **change()) for e in schema))
+
+    tables = [case for case in cases if case.is_table and any(e.values for e in case.schemas[0])]
+    for number, case in enumerate(tables):
+        if case.family == "fabricated" and number % 2:
+            continue
+        source, target = case.schemas
+        bare = [
+            changed(s, lambda: {"values": Values(), "type": DataType.UNKNOWN}) for s in case.schemas
+        ]
+        yield Example.of(case, *bare, case.matches, altered=True)
+        if case.suite != "gdc-sm":
+            masked = changed(target, lambda: {"names": (Name(f"{rng.getrandbits(32):08x}"),)})
+            yield Example.of(case, source, masked, case.matches, altered=True)
+    # Medical tables share no subject with these.
+    strangers = [
+        case for case in tables if case.suite in ("valentine-opendata", "valentine-chembl")
+    ]
+    for case in tables:
+        if case.family != "fabricated" and case.suite != "gdc-sm" and strangers:
+            other = rng.choice(strangers).schemas[0]
+            other = replace(other, elements=tuple(e for e in other if e.kind is Kind.COLUMN))
+            yield Example.of(case, case.schemas[0], other, (), altered=True)
+
+
+class Design:
+    """Many examples' measures as one matrix, and their graphs as one."""
+
+    def __init__(self, found, evidence, signs, keep):
+        self.measures = list(
+            dict.fromkeys((kind, name) for e in evidence for kind in e for name in e[kind])
+        )
+        self.measures.sort(key=lambda measure: list(evidence[0]).index(measure[0]))
+        self.signs = [(SHARING, name) for name in signs[0]]
+        self.x = np.vstack(
+            [
+                np.column_stack(
+                    [e[k][n][kept] if n in e[k] else np.zeros(kept.sum()) for k, n in self.measures]
+                )
+                for e, kept in zip(evidence, keep, strict=True)
+            ],
+            dtype=np.float32,
+        )
+        parts = [(e, e.candidates, kept) for e, kept in zip(found, keep, strict=True)]
+        offsets = np.cumsum([0] + [len(c.pool) for _, c, _ in parts])
+        self.ends = np.hstack(
+            [c.ends[:, k] + o for (_, c, k), o in zip(parts, offsets, strict=False)]
+        )
+        self.truth = np.concatenate([e.truth[kept] for e, _, kept in parts]).astype(float)
+        self.situations = np.concatenate([c.situations[kept] for _, c, kept in parts])
+        self.example = np.repeat(np.arange(len(found)), [kept.sum() for kept in keep])
+        # The same, with a row for each element.
+        sides = [[len(side) for side in c.pool.sides] for _, c, _ in parts]
+        self.z = np.vstack(
+            [
+                np.repeat(np.column_stack(list(s.values())), n, 0)
+                for s, n in zip(signs, sides, strict=True)
+            ]
+        )
+        self.owner = np.repeat(np.arange(len(found)), np.diff(offsets))
+        self.usual = np.array([np.bincount(c.situations).argmax() for _, c, _ in parts])[self.owner]
+
+    def believe(self, weights):
+        """Each pair's own log-odds, its marginal log-odds, and each element's sharing."""
+        split = len(self.measures)
+        own = (self.x @ weights[:, :split].T.astype(np.float32))[
+            np.arange(len(self.x)), self.situations
+        ]
+        own = own.astype(float)
+        sharing = np.exp(np.minimum((self.z * weights[self.usual, split:]).sum(axis=1), 0))
+        return own, own + competition(self.ends, own, sharing), sharing
+
+    def _extra_partners(self, own, marginal, sharing):
+        """Each element's expected partners beyond the first, given the rest of the graph."""
+        count, expected = len(sharing), expit(marginal)
+
+        def total(values):
+            return np.bincount(self.ends.ravel(), values.ravel(), count)
+
+        # Find the odds that each pair brings to an element from the marginals that result.
+        odds, share = np.exp(np.minimum(marginal, 16)), sharing[self.ends]
+        brought = np.tile(np.exp(np.minimum(own, 16)), (2, 1))
+        for _ in range(8):
+            terms = np.log1p(share * brought)
+            rivals = np.expm1(np.clip(total(terms)[self.ends] - terms, 0, 300))
+            brought = np.sqrt(brought * odds * (share + rivals) / (share * (1 + rivals)))
+        some = np.expm1(np.minimum(total(np.log1p(share * brought)), 300)) / sharing
+        partners = total(np.tile(expected, 2))
+        return np.maximum(partners - some / (1 + some), 0)
+
+    def fit(self, example_weights, start=None, steps=STEPS):
+        split, width = len(self.measures), len(self.measures) + len(self.signs)
+        count = len(SITUATIONS)
+        free = np.array([kind in (BASE_RATE, SHARING) for kind, _ in self.measures + self.signs])
+        constant = np.array([name.startswith("any ") for _, name in self.measures + self.signs])
+        penalty = np.kron(np.eye(count) - 1 / count, np.diag(np.where(constant, 0.1, TOWARD_MEAN)))
+        penalty += np.kron(np.eye(count), np.diag(np.where(constant, 0.01, TOWARD_ZERO)))
+        lower = np.tile(np.where(free, -np.inf, 0), count)
+        weights = np.tile(-3.0 * constant, (count, 1)) if start is None else start.copy()
+        mass, element_mass = example_weights[self.example], example_weights[self.owner]
+        true_partners = np.bincount(self.ends.ravel(), np.tile(self.truth, 2), len(self.z))
+
+        for _ in range(steps):
+            own, marginal, sharing = self.believe(weights)
+            expected, extra = expit(marginal), self._extra_partners(own, marginal, sharing)
+            true_extra = np.maximum(true_partners - 1, 0)
+            gradient, curvature = -penalty @ weights.ravel(), penalty.copy()
+            for situation in range(count):
+                for x, rows, error, spread, at in (
+                    (
+                        self.x,
+                        self.situations,
+                        mass * (self.truth - expected),
+                        mass * expected * (1 - expected),
+                        slice(0, split),
+                    ),
+                    (
+                        self.z,
+                        self.usual,
+                        element_mass * (true_extra - extra),
+                        element_mass * (extra + true_extra),
+                        slice(split, width),
+                    ),
+                ):
+                    rows = (rows == situation) & (np.abs(error) + spread > 1e-7)
+                    at = slice(situation * width + at.start, situation * width + at.stop)
+                    part = x[rows].astype(float)
+                    gradient[at] += part.T @ error[rows]
+                    curvature[at, at] += part.T * (spread + 0.1 * np.abs(error))[rows] @ part
+            # A Newton step that keeps to the bounds.
+            root = cholesky(curvature)
+            goal = solve_triangular(root, gradient, trans="T")
+            step = lsq_linear(root, goal, (lower - weights.ravel() - 1e-12, np.inf), "bvls").x
+            weights += step.reshape(count, width)
+        return weights
+
+    def rows(self, number, weights):
+        for (kind, name), row in zip(self.measures + self.signs, weights.T, strict=True):
+            yield [str(number), kind, name, *(f"{round(weight, 3) + 0:g}" for weight in row)]
+
+
+def fit(found: list[Example], left_out: Path | None, families: list[str]) -> None:
+    """Write the product's weights and, into `left_out`, a file without each family."""
+    evidence = [e.candidates.evidence for e in found]
+    signs = [crowding(e.candidates, None) for e in found]
+    everything = Design(found, evidence, signs, [np.ones(len(e.truth), bool) for e in found])
+    cuts = np.cumsum([len(e.truth) for e in found])[:-1]
+    all_weights = np.array([e.weight for e in found])
+    first = everything.fit(all_weights, steps=12)
+    # Hopeless pairs add nothing to a gradient, and most of the time.
+    own, marginal, _ = everything.believe(first)
+    keep = np.split((own > -6) | (marginal > -8) | (everything.truth > 0), cuts)
+    early, second = Design(found, evidence, signs, keep), None
+
+    for family in [None, *families]:
+        weights = all_weights * [e.case.family != family for e in found]
+        fitted = early.fit(weights, first, 12)
+        own, marginal, _ = everything.believe(fitted)
+        context = [
+            e.candidates.in_context(p)
+            for e, p in zip(found, np.split(expit(marginal), cuts), strict=True)
+        ]
+        crowds = [
+            crowding(e.candidates, o) for e, o in zip(found, np.split(own, cuts), strict=True)
+        ]
+        late = Design(found, context, crowds, keep)
+        refitted = late.fit(weights, second, 12 if family else STEPS)
+        if family is None:
+            first, second = fitted, refitted
+        write_table(
+            left_out / f"{family}.tsv" if family else WEIGHTS_FILE,
+            ["pass", "kind", "measure", *SITUATIONS],
+            [*early.rows(1, fitted), *late.rows(2, refitted)],
+        )

@@ -1,0 +1,3 @@
+from askalign.cli import main
+
+main()

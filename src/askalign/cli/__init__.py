@@ -1,0 +1,57 @@
+"""The command line: parse, call the library, print. Commands import the library when they run."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from askalign.cli import aligning, looking
+from askalign.cli.terminal import say
+from askalign.errors import AskalignError, InputError
+from askalign.progress import logger
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # The default handler prints local variables, which may hold users' values.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    aligning.match,
+    aligning.rerank,
+    aligning.verify,
+    looking.evaluate,
+    looking.inspect,
+):
+    app.command()(command)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"askalign {metadata.version('askalign')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _askalign(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Align two tables, databases or ontologies, asking only the questions that matter."""
+
+
+def main() -> None:
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="askalign")
+    except AskalignError as error:
+        say(f"error: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

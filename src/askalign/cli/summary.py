@@ -1,0 +1,129 @@
+"""An alignment as the terminal shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from askalign.alignment import Alignment, Pair
+from askalign.cli.terminal import counted, plain, say, table
+from askalign.questions import Budget, Cost, Unit
+
+if TYPE_CHECKING:
+    from askalign.cli.options import Output
+
+# When a file holds the whole result, the terminal shows this much of it.
+_ROWS = 40
+_UNMATCHED = 12
+_DOUBTFUL = 0.8
+
+
+def show_pairs(alignment: Alignment, writing: Output) -> None:
+    _pairs(alignment, alignment.candidates if writing.all else alignment.pairs, writing)
+    names = f"{alignment.source.name} and {alignment.target.name}"
+    if alignment.pairs:
+        say(
+            f"{counted(len(alignment), 'pair')}; about {alignment.expected_errors:,.1f} errors expected."
+        )
+    else:
+        say(f"No matches: {names} seem to have nothing in common.")
+    for schema, left in (
+        (alignment.source, alignment.unmatched_sources),
+        (alignment.target, alignment.unmatched_targets),
+    ):
+        if left:
+            titles = [plain(e.title) + " (required)" * e.required for e in left[:_UNMATCHED]]
+            more = f" and {len(left) - len(titles):,} more" if len(left) > len(titles) else ""
+            say(f"Unmatched in {schema.name}: {', '.join(titles)}{more}")
+
+
+def show_verdicts(alignment: Alignment, writing: Output) -> None:
+    """An audit: the most doubtful first. Beside an accepted pair, rejected rivals come last."""
+    served = {pair.source for pair in alignment}
+    sources = {pair.source for pair in alignment.candidates}
+    if len(alignment.candidates) < 3 * len(sources):
+        pairs = list(reversed(alignment.candidates))
+    else:
+        # Many candidates each: most are meant to be wrong, so doubt is nearness to even odds.
+        pairs = sorted(alignment.candidates, key=lambda pair: abs(pair.probability - 0.5))
+    _pairs(alignment, pairs, writing)
+    say(
+        f"Accepted {len(alignment):,} of {counted(len(pairs), 'pair')}; rejected every pair of "
+        f"{len(sources - served):,} of {counted(len(sources), 'source')}."
+    )
+
+
+def show_ranking(alignment: Alignment, writing: Output) -> None:
+    table([{"result": name, "probability": f"{p:.3f}"} for name, p in alignment.ranking[:_ROWS]])
+    say()
+    if alignment.rounds:
+        table(
+            [
+                {
+                    "round": str(number),
+                    "verifier": round.verifier if len(alignment.spending) > 1 else "",
+                    "entropy (nats)": f"{round.entropy:.3f}",
+                    "cost so far": _cost(round.cost),
+                }
+                for number, round in enumerate(alignment.rounds)
+            ]
+        )
+        say()
+    say(f"The best result is {alignment.ranking[0][0]}:\n")
+    _pairs(alignment, alignment.candidates if writing.all else alignment.pairs, writing)
+
+
+def show_spending(alignment: Alignment) -> None:
+    for spent in alignment.spending:
+        if not spent.answered and spent.cost == Cost():
+            say(f"{spent.verifier} answered nothing (budget: {spent.budget}).")
+            continue
+        logged = f", {spent.remembered:,} from the log" if spent.remembered else ""
+        say(f"{spent.verifier} judged {counted(spent.answered, 'pair')}{logged}.")
+        say(f"  Spent {_cost(spent.cost)} (budget: {spent.budget}).")
+        say(
+            f"  It seems to say yes to {spent.sensitivity:.0%} of right pairs "
+            f"and no to {spent.specificity:.0%} of wrong ones."
+        )
+    for note in alignment.notes:
+        say(f"note: {note}", err=True)
+    if alignment.answer_log:
+        say(f"Answers are kept in {alignment.answer_log}", err=True)
+
+
+def show_previews(alignment: Alignment) -> None:
+    for preview in alignment.previews:
+        for number, prompt in enumerate(preview.prompts, 1):
+            say(f"--- {preview.verifier}, prompt {number}\n{prompt}\n")
+        if not preview.prompts:
+            say(f"{preview.verifier} would be asked nothing.")
+            continue
+        say(f"{preview.verifier} can cost at most {' or '.join(map(str, preview.most))}.")
+        if len(preview.most) > 1:
+            say("Retries and reasoning can add to that. A budget in usd is never exceeded.")
+    say("Dry run: nothing was asked and nothing written.")
+
+
+def _cost(cost: Cost) -> str:
+    money = f", {Budget(cost.usd, Unit.USD)}" if cost.usd else ""
+    return f"{counted(cost.pairs, 'pair')}, {counted(cost.tokens, 'token')}{money}"
+
+
+def _pairs(alignment: Alignment, pairs: Sequence[Pair], writing: Output) -> None:
+    shown = pairs[: _ROWS if writing.output else None]
+    rows = [
+        {
+            "source": alignment.source[pair.source].title,
+            "target": alignment.target[pair.target].title,
+            "probability": f"{pair.probability:.2f}",
+            "verdict": ("yes" if pair.chosen else "no") if writing.all else "",
+            "decided by": pair.decided_by,
+        }
+        for pair in shown
+    ]
+    doubtful = [abs(pair.chosen - pair.probability) > 1 - _DOUBTFUL for pair in shown]
+    table(rows, ["yellow" if doubt else None for doubt in doubtful])
+    if len(shown) < len(pairs):
+        say(f"... and {len(pairs) - len(shown):,} more")
+    if shown:
+        say()

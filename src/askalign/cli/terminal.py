@@ -1,0 +1,54 @@
+"""Lines and tables for the terminal. Users' text cannot move the cursor or set colours."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+
+import typer
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_GAP = "  "
+_NARROWEST = 12
+
+
+def plain(text: str) -> str:
+    """One line, with control characters spelt out."""
+    return _escaped(" ".join(text.splitlines()).replace("\t", " "))
+
+
+def _escaped(text: str) -> str:
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    typer.echo(_escaped(text), err=err)
+
+
+def counted(count: int, noun: str) -> str:
+    plural = re.sub(r"s$", "se", noun).replace("property", "propertie") + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def table(rows: Sequence[Mapping[str, str]], colours: Sequence[str | None] = ()) -> None:
+    """Empty columns are left out. On a terminal, the widest are cut to fit; in a pipe, none is."""
+    from rich.cells import cell_len, set_cell_size
+
+    names = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+    lines = [names, *([plain(row[name]) for name in names] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    if widths and sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns - len(_GAP) * (len(widths) - 1)
+        while sum(widths) > room and max(widths) > _NARROWEST:
+            widths[widths.index(max(widths))] -= 1
+
+    def fitted(cell: str, width: int) -> str:
+        cut = cell_len(cell) > width
+        return set_cell_size(cell, width - 1) + "…" if cut else set_cell_size(cell, width)
+
+    for number, line in enumerate(lines if names else ()):
+        text = _GAP.join(map(fitted, line, widths)).rstrip()
+        colour = colours[number - 1] if number and colours else None
+        typer.secho(text, bold=number == 0, fg=colour)

@@ -1,0 +1,79 @@
+"""People's decisions: from the log, from mapping files and review sheets, and as they are made."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from askalign.answer_log import AnswerLog
+from askalign.errors import InputError
+from askalign.given import File, Given, Ids, listed
+from askalign.matchers.groups import with_named_groups
+from askalign.questions import PERSON, Answer, Judgement, Question, Verdict
+from askalign.schema import Schema
+
+
+class Decisions:
+    """The latest word on each pair, keyed by the two ids, so that it outlives the data."""
+
+    def __init__(self, log: AnswerLog, source: Schema, target: Schema) -> None:
+        self._log, self._source, self._target = log, source, target
+        self.verdicts: dict[Ids, Verdict] = {}
+        self._imported: dict[Ids, Verdict] = {}
+        self._reworded: dict[Ids, bool] = {}
+        self._notes: list[str] = []
+        for record in log.records:
+            if record.by == PERSON:
+                for id, judgement in zip(record.targets, record.judgements, strict=True):
+                    self._note((record.source, id), judgement.verdict, record.file)
+                    self._reworded[record.source, id] = not record.same_wording
+
+    def _note(self, pair: Ids, verdict: Verdict, file: str) -> None:
+        self.verdicts[pair] = verdict
+        self._reworded[pair] = False
+        if file:
+            self._imported[pair] = verdict
+        if verdict is Verdict.FAILED:
+            del self.verdicts[pair]
+
+    def add(self, answer: Answer, file: str = "") -> None:
+        self._log.append(answer, file=file)
+        for pair, judgement in zip(answer.question.pairs, answer.judgements, strict=True):
+            self._note(pair, judgement.verdict, file)
+
+    def read(self, path: File) -> None:
+        """Take over a file's decisions. One read before does not undo a later change of mind."""
+        name, given = Path(path).name, Given.read(path, "")
+        decided = [row for row in given.rows if row.match is not None and not row.predicted]
+        rows, notes = given._replace(rows=decided).place(self._source, self._target)
+        verdicts: dict[Ids, Verdict] = {}
+        for row in rows:
+            verdict = Verdict.YES if row.match else Verdict.NO
+            if verdicts.setdefault(row[:2], verdict) is not verdict:
+                raise InputError(f"{path}: says both yes and no to {listed([row[:2]])}")
+        source, target = with_named_groups(self._source, self._target, verdicts)
+        for (s, t), verdict in verdicts.items():
+            if self._imported.get((s, t)) is not verdict:
+                question = Question(source[s], (target[t],), source, target)
+                self.add(Answer(question, (Judgement(verdict),)), name)
+        self._notes += [f"{name}: took {len(verdicts):,} decisions.", *notes]
+        if predicted := sum(row.predicted for row in given.rows):
+            self._notes.append(f"{name}: left out {predicted:,} rows that a program decided.")
+
+    def notes(self, source: Schema, target: Schema) -> Iterator[str]:
+        """What a person should look at again."""
+        yield from self._notes
+        decided = [pair for pair, verdict in self.verdicts.items() if verdict is not Verdict.UNSURE]
+        present = {(s, t) for s, t in decided if s in source and t in target}
+        if gone := [pair for pair in decided if pair not in present]:
+            yield f"Decisions kept for elements that are no longer there: {listed(gone)}."
+        if reworded := sorted(pair for pair in present if self._reworded[pair]):
+            yield f"A name or description has changed since a person decided {listed(reworded)}."
+        shared = defaultdict(list)
+        for pair in sorted(present):
+            if self.verdicts[pair] is Verdict.YES:
+                for end in enumerate(pair):
+                    shared[end].append(pair)
+        if conflicts := [pair for pairs in shared.values() if len(pairs) > 1 for pair in pairs]:
+            yield f"People confirmed conflicting pairs, and all are kept: {listed(conflicts)}."

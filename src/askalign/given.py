@@ -1,0 +1,58 @@
+"""Pairs that users give, as mapping files or from Python, placed among the inputs' elements."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from askalign.alignment import Alignment, Correspondence
+from askalign.errors import InputError
+from askalign.matchers.groups import with_named_groups
+from askalign.readers import read_mapping
+from askalign.schema import Schema
+
+File = str | os.PathLike[str]
+Ids = tuple[str, str]
+Pairs = File | Alignment | Iterable[Ids]
+
+_LISTED = 5
+
+
+class Given(NamedTuple):
+    name: str
+    rows: list[Correspondence]
+
+    @classmethod
+    def read(
+        cls, pairs: Pairs, name: str, reader: Callable[[Path], list[Correspondence]] = read_mapping
+    ) -> Given:
+        """A file keeps its name as it was given; anything else is called `name`."""
+        if isinstance(pairs, str | os.PathLike):
+            return cls(os.fspath(pairs), reader(Path(pairs)))
+        return cls(name, [Correspondence(pair[0], pair[1]) for pair in pairs])
+
+    def place(self, source: Schema, target: Schema) -> tuple[list[Correspondence], list[str]]:
+        """The rows whose elements exist, under their exact ids, and a note of any others."""
+        source, target = with_named_groups(source, target, [row[:2] for row in self.rows])
+        rows, strangers = [], []
+        for row in self.rows:
+            s, t = source.resolve(row.source), target.resolve(row.target)
+            if s in source and t in target:
+                rows.append(row._replace(source=s, target=t))
+            else:
+                strangers.append((s, t))
+        if strangers and not rows:
+            swapped = any(s in target and t in source for s, t in strangers)
+            cause = "source and target look swapped" if swapped else "is it from another job?"
+            raise InputError(
+                f"{self.name}: the inputs lack its pairs ({listed(strangers)}): {cause}"
+            )
+        note = f"{Path(self.name).name}: left out what the inputs lack: {listed(strangers)}."
+        return rows, [note] if strangers else []
+
+
+def listed(pairs: Sequence[Ids]) -> str:
+    shown = ", ".join(f"{source} = {target}" for source, target in pairs[:_LISTED])
+    return shown + (f" and {len(pairs) - _LISTED:,} more" if len(pairs) > _LISTED else "")

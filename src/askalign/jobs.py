@@ -1,0 +1,150 @@
+"""`match`, `rerank` and `verify`: three ways to start the one loop."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, TypedDict, Unpack
+
+from askalign.aligner import Aligner
+from askalign.alignment import Alignment
+from askalign.errors import InputError
+from askalign.given import File, Given, Pairs
+from askalign.hiding import hidden_ids
+from askalign.inference.calibration import Weigher, calibrate, face_value
+from askalign.inference.subsets import Selector
+from askalign.lineup import Amount, Lineup
+from askalign.papers import FaceValue, Reranking
+from askalign.proposal import Matching, Proposer
+from askalign.questions import Budget, Verifier
+from askalign.readers import Input, read_candidates, read_schema
+from askalign.verifiers.paper_prompts import ConceptPrompt
+from askalign.verifiers.prompts import Prompt
+
+# GPT-4's in Prompt-Matcher. At face value it stands for an answer that states no confidence.
+PAPER_ACCURACY = 0.918
+
+
+class Options(TypedDict, total=False):
+    """What every job takes. Each is the command line's option of the same name."""
+
+    # Several verifiers are asked in turn, each with its own budget.
+    verifier: str | Verifier | Sequence[str | Verifier]
+    budget: Amount | Sequence[Amount] | None
+    # The answer log; False keeps none.
+    answers: File | Literal[False] | None
+    known: File | Iterable[File]
+    seed: int
+    prompt: str | Prompt | None
+    domain: str
+    base_url: str | None
+    price: tuple[float, float] | None
+    share_values: bool
+    hide_values: Collection[str]
+    error_rate: float
+    # Ask nothing, and put what would be asked in the alignment's `previews`.
+    dry_run: bool
+
+
+def match(
+    source: Input,
+    target: Input,
+    *,
+    cardinality: str = "auto",
+    background: Input | None = None,
+    encoder: str | None = None,
+    **options: Unpack[Options],
+) -> Alignment:
+    """Find the alignment of two tables, databases or ontologies."""
+    return run(source, target, Matching(cardinality, background, encoder), options).alignment()
+
+
+def rerank(
+    source: Input,
+    target: Input,
+    results: Sequence[Pairs] = (),
+    *,
+    prior: Sequence[float] | None = None,
+    rounds: int = 4,
+    selector: str | None = None,
+    face_value: bool = False,
+    accuracy: float | None = None,
+    encoder: str | None = None,
+    **options: Unpack[Options],
+) -> Alignment:
+    """Rank whole candidate results, as Prompt-Matcher does. The alignment is the best of them."""
+    if not 1 <= rounds <= 10_000:
+        raise InputError(f"the rounds must be from 1 to 10,000, not {rounds}")
+    if selector not in (None, *Selector):
+        raise InputError(f"unknown selector {selector!r}: use one of {', '.join(Selector)}")
+    given = [Given.read(result, f"result {number}") for number, result in enumerate(results, 1)]
+    propose = Reranking(given, prior, Selector(selector) if selector else None, encoder)
+    weigh = _weigher(face_value, accuracy)
+    return run(source, target, propose, options, rounds=rounds, weigh=weigh).alignment()
+
+
+def verify(
+    source: Input,
+    target: Input,
+    pairs: Pairs,
+    *,
+    face_value: bool = False,
+    threshold: float | None = None,
+    context: bool = False,
+    cardinality: str = "auto",
+    background: Input | None = None,
+    encoder: str | None = None,
+    **options: Unpack[Options],
+) -> Alignment:
+    """Judge given pairs. Each is among the alignment's `candidates`, chosen or not."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
+    if context:
+        if options.get("prompt") not in (None, "concept"):
+            raise InputError("context belongs to the concept prompt: leave out the other prompt")
+        options["prompt"] = ConceptPrompt(context=True)
+    given = Given.read(pairs, "the pairs", read_candidates)
+    if not given.rows:
+        raise InputError(f"{given.name}: holds no pairs")
+    if not face_value:
+        propose = Matching(cardinality, background, encoder, given, threshold)
+        return run(source, target, propose, options).alignment()
+    weigh, everything = _weigher(True, None), Budget(math.inf)
+    return run(
+        source, target, FaceValue(given, threshold), options, 1, weigh, everything
+    ).alignment()
+
+
+def run(
+    source: Input,
+    target: Input,
+    propose: Proposer,
+    options: Options,
+    rounds: int = 1,
+    weigh: Weigher = calibrate,
+    default_budget: Budget | None = None,
+) -> Aligner:
+    """Start a job and consult its verifiers in turn."""
+    options = options.copy()
+    answers, known = options.pop("answers", None), options.pop("known", ())
+    dry_run = options.pop("dry_run", False)
+    lineup = Lineup(**options)  # type: ignore[misc]
+    verifiers = lineup.verifiers(default_budget)
+    source, target = read_schema(source), read_schema(target)
+    hidden_ids(source, target, lineup.hide_values)  # A misspelt name fails before any question.
+    aligner = Aligner(
+        source, target, answers=answers, known=known, seed=lineup.seed, propose=propose
+    )
+    for verifier, budget in verifiers:
+        aligner.consult(verifier, budget, rounds=rounds, weigh=weigh, dry_run=dry_run)
+    return aligner
+
+
+def _weigher(at_face_value: bool, accuracy: float | None) -> Weigher:
+    if accuracy is not None and not (at_face_value and 0.5 < accuracy <= 1):
+        raise InputError("an accuracy goes with face value, and is above 0.5 and at most 1")
+    if not at_face_value:
+        return calibrate
+    return lambda opinions, *_: face_value(
+        opinions, accuracy or PAPER_ACCURACY, stated=not accuracy
+    )

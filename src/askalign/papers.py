@@ -1,0 +1,104 @@
+"""The two papers' starting points. From here on they run on the same loop as `match`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from askalign.arrays import Floats
+from askalign.errors import InputError
+from askalign.given import Given, Ids
+from askalign.inference.matching import MatchingBelief
+from askalign.inference.results import ResultsBelief
+from askalign.inference.subsets import Selector
+from askalign.matchers.candidates import Candidates
+from askalign.matchers.groups import with_named_groups
+from askalign.matchers.pool import Pool
+from askalign.matchers.results import single_matcher_results
+from askalign.matchers.retrieval import distinct
+from askalign.proposal import Proposal
+from askalign.schema import Schema
+
+
+@dataclass(frozen=True)
+class Reranking:
+    """Prompt-Matcher: whole results, each with a probability. With none given, the matchers'."""
+
+    results: Sequence[Given]
+    prior: Sequence[float] | None = None
+    selector: Selector | None = None
+    encoder: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.prior is None:
+            return
+        if len(self.prior) != len(self.results):
+            raise InputError(
+                f"the prior has {len(self.prior)} numbers for {len(self.results)} results"
+            )
+        if not (all(0 <= p < math.inf for p in self.prior) and sum(self.prior) > 0):
+            raise InputError("the prior's numbers must not be negative, nor all zero")
+
+    def __call__(self, source: Schema, target: Schema, decided: Collection[Ids]) -> Proposal:
+        results, notes = [], []
+        for given in self.results:
+            rows, lacking = given.place(source, target)
+            results.append((given.name, frozenset(row[:2] for row in rows if row.match)))
+            notes += lacking
+        results = results or self._from_matchers(source, target)
+
+        names: dict[frozenset[Ids], list[str]] = {}
+        mass: dict[frozenset[Ids], float] = {}
+        for (name, pairs), p in zip(results, self.prior or [1.0] * len(results), strict=True):
+            names.setdefault(pairs, []).append(name)
+            mass[pairs] = mass.get(pairs, 0) + p
+        if self.results:
+            notes += [f"Merged, being the same: {', '.join(n)}." for n in names.values() if n[1:]]
+
+        start = _listing(source, target, {*decided, *(pair for pairs in names for pair in pairs)})
+        belief = ResultsBelief(
+            tuple(same[0] for same in names.values()),
+            np.array([[pair in pairs for pair in start.pairs] for pairs in names], bool),
+            np.array(list(mass.values())),
+            np.zeros(len(start.pairs)),
+            self.selector,
+        )
+        reasons: dict[str, Floats] = {"candidate results": belief.log_odds}
+        return replace(start, belief=belief, contributions=reasons, notes=tuple(notes))
+
+    def _from_matchers(self, source: Schema, target: Schema) -> list[tuple[str, frozenset[Ids]]]:
+        candidates = Candidates(Pool(source, target), self.encoder)
+        return [
+            (name, frozenset(candidates.pool.ids(candidates.ends[:, chosen])))
+            for name, chosen in single_matcher_results(candidates).items()
+        ] or [("no pairs", frozenset())]
+
+
+@dataclass(frozen=True)
+class FaceValue:
+    """He et al.: given pairs, each judged by its answer alone."""
+
+    pairs: Given
+    threshold: float | None = None
+
+    def __call__(self, source: Schema, target: Schema, decided: Collection[Ids]) -> Proposal:
+        rows, notes = self.pairs.place(source, target)
+        # A pair stays at one half until it is answered, and that is no yes.
+        threshold = max((self.threshold or 0) - 1e-12, 0.5 + 1e-12)
+        return replace(
+            _listing(source, target, [r[:2] for r in rows], threshold), notes=tuple(notes)
+        )
+
+
+def _listing(
+    source: Schema, target: Schema, pairs: Collection[Ids], threshold: float = 1
+) -> Proposal:
+    """These pairs, with no evidence and no competition."""
+    source, target = with_named_groups(source, target, pairs)
+    pool = Pool(source, target)
+    ends = distinct(pool.number(pairs), len(pool))
+    belief = MatchingBelief(ends, np.zeros(ends.shape[1]), np.ones(len(pool)), threshold=threshold)
+    return Proposal(source, target, pool.ids(ends), belief, {}, np.ones(ends.shape[1], bool))

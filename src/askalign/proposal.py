@@ -1,0 +1,88 @@
+"""Where a job starts: its candidate pairs, and what is believed of them before any question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from askalign.arrays import Floats, Mask
+from askalign.errors import InputError
+from askalign.given import Given, Ids
+from askalign.inference.belief import Belief
+from askalign.inference.matching import MatchingBelief
+from askalign.matchers.background import with_synonyms
+from askalign.matchers.candidates import Candidates
+from askalign.matchers.groups import with_groups
+from askalign.matchers.pool import Pool
+from askalign.matchers.prior import Prior, Weights, read_weights, weigh
+from askalign.readers import Input, read_schema
+from askalign.schema import Schema
+
+# The sharing of a source and of a target. In `many-to-one`, several sources may have one target.
+_SHARING = {
+    "one-to-one": (0.0, 0.0),
+    "many-to-one": (0.0, 1.0),
+    "one-to-many": (1.0, 0.0),
+    "many-to-many": (1.0, 1.0),
+}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    # These hold any groups of columns that the pairs name.
+    source: Schema
+    target: Schema
+    pairs: list[Ids]
+    belief: Belief
+    contributions: dict[str, Floats]
+    # The pairs to ask about and report. Any others only compete with them.
+    listed: Mask
+    notes: tuple[str, ...] = ()
+
+
+# Takes the two inputs and the pairs that people have decided.
+Proposer = Callable[[Schema, Schema, Collection[Ids]], Proposal]
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Proposes from the matchers' evidence, and believes over every matching of the candidates."""
+
+    cardinality: str = "auto"
+    background: Input | None = None
+    encoder: str | None = None
+    # Judge only these pairs.
+    only: Given | None = None
+    threshold: float | None = None
+    weights: tuple[Weights, Weights] | None = None
+
+    def __post_init__(self) -> None:
+        if self.cardinality not in ("auto", *_SHARING):
+            choices = ", ".join(_SHARING)
+            raise InputError(f"unknown cardinality {self.cardinality!r}: use auto, {choices}")
+
+    def __call__(self, source: Schema, target: Schema, decided: Collection[Ids]) -> Proposal:
+        rows, notes = self.only.place(source, target) if self.only else ([], [])
+        only = {row[:2] for row in rows}
+        source, target, groups = with_groups(source, target, {*decided, *only})
+        background = None if self.background is None else read_schema(self.background)
+        pool = Pool(*with_synonyms(source, target, background))
+        candidates = Candidates(pool, self.encoder, pool.number([*decided, *only, *groups]))
+        prior = weigh(
+            candidates,
+            self.weights or read_weights(),
+            lambda first: believe(candidates, first).probabilities,
+        )
+        if self.cardinality in _SHARING:
+            prior = prior._replace(sharing=np.array(_SHARING[self.cardinality]))
+        belief = replace(believe(candidates, prior), threshold=self.threshold)
+        pairs = pool.ids(candidates.ends)
+        listed = np.array([pair in only for pair in pairs]) if only else np.ones(len(pairs), bool)
+        return Proposal(source, target, pairs, belief, prior.contributions, listed, tuple(notes))
+
+
+def believe(candidates: Candidates, prior: Prior) -> MatchingBelief:
+    sharing = np.repeat(prior.sharing, [len(side) for side in candidates.pool.sides])
+    return MatchingBelief(candidates.ends, prior.log_odds, sharing)

@@ -1,0 +1,62 @@
+"""A language model on this machine, read as yes/no log-odds from one batched step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from scipy.special import expit
+
+from askalign.models.flan_t5 import FlanT5
+from askalign.models.language import LanguageModel
+from askalign.models.pytorch import TorchModel
+from askalign.questions import Answer, Budget, Cost, Judgement, Question, Trust, Unit, Verifier
+from askalign.verifiers.prompts import Prompt, ShortPrompt
+
+DEFAULT_MODEL = "google/flan-t5-large"
+# These run without PyTorch. Their trust is measured on doubtful pairs (docs/benchmarks.md), and
+# held tightly: their mistakes resemble the matchers', which a run cannot see for itself.
+EMBEDDED = {
+    "google/flan-t5-small": Trust(0.1, 0.1, 0.0),
+    "google/flan-t5-base": Trust(0.4, 0.1, -0.7),
+    "google/flan-t5-large": Trust(0.4, 0.1, 0.0),
+}
+
+
+@lru_cache(maxsize=1)
+def load_model(model: str) -> LanguageModel:
+    return FlanT5(model) if model in EMBEDDED else TorchModel(model)
+
+
+class LocalVerifier(Verifier):
+    """`model` is a hub name or a folder. It is fetched and loaded at the first question."""
+
+    default_budget = Budget(400)
+    batch = 16
+
+    def __init__(
+        self, model: str = DEFAULT_MODEL, *, prompt: Prompt | None = None, domain: str = ""
+    ) -> None:
+        self.name = f"local:{model}"
+        self.trust = EMBEDDED.get(model, Trust())
+        self._model, self._prompt = model, prompt or ShortPrompt(domain)
+
+    def prompt(self, question: Question) -> str:
+        return self._prompt(question, share_values=True)
+
+    def cost(self, question: Question, unit: Unit) -> float:
+        if unit is Unit.TOKENS:
+            return len(load_model(self._model).tokens(self.prompt(question)))
+        return super().cost(question, unit)
+
+    def answer(self, questions: Sequence[Question]) -> Iterator[Answer]:
+        model = load_model(self._model)
+        # Prompts of like length waste little on padding.
+        inputs = [(model.tokens(self.prompt(question)), question) for question in questions]
+        inputs.sort(key=lambda input: len(input[0]))
+        for start in range(0, len(inputs), model.batch):
+            batch = inputs[start : start + model.batch]
+            probabilities = expit(model.log_odds([tokens for tokens, _ in batch])).tolist()
+            for (tokens, question), probability in zip(batch, probabilities, strict=True):
+                judgement = Judgement.from_probability(probability)
+                yield Answer(question, (judgement,), self.name, Cost(1, len(tokens)))

@@ -1,0 +1,154 @@
+"""One verifier's part in a job: what it has said, what that cost, and what it is worth."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from askalign.alignment import Preview, Spending
+from askalign.answer_log import AnswerLog, digest
+from askalign.arrays import Floats, Ints
+from askalign.errors import InputError
+from askalign.inference.calibration import Opinions, Weigher
+from askalign.questions import Answer, Budget, Cost, Judgement, Question, Unit, Verdict, Verifier
+
+# A question that gets no reply is put this many times, not counting those that cost nothing.
+_ATTEMPTS = 3
+_FREE_ATTEMPTS = 8
+_PROMPTS_PREVIEWED = 3
+_EVIDENCE = (Verdict.YES, Verdict.NO, Verdict.PASSED)
+
+
+class Witness:
+    """`positions` gives each pair's place among the candidates, by which all is kept here."""
+
+    def __init__(
+        self,
+        verifier: Verifier,
+        budget: Budget,
+        weigh: Weigher,
+        log: AnswerLog,
+        positions: Mapping[tuple[str, str], int],
+    ) -> None:
+        self.verifier, self.budget, self.cost = verifier, budget, Cost()
+        self._weigh, self._log, self._positions = weigh, log, positions
+        self.judgements: dict[int, Judgement] = {}
+        # By the prompt's digest.
+        self._replies: dict[str, tuple[Judgement, ...]] = {}
+        self.remembered = 0
+        self.errors = weigh(Opinions.of([]), np.zeros(0), verifier.trust)
+
+    @property
+    def spent(self) -> float:
+        # A pair that never got its reply has been asked about all the same.
+        return (self.cost + Cost(pairs=len(self.said(Verdict.FAILED))))[self.budget.unit]
+
+    def said(self, *verdicts: Verdict) -> Ints:
+        """Sorted, so that the order in which answers arrived changes nothing."""
+        pairs = [pair for pair, said in self.judgements.items() if said.verdict in verdicts]
+        return np.array(sorted(pairs), int)
+
+    def recall(self, question: Callable[[Sequence[int]], Question]) -> None:
+        """Take up the logged answers whose prompts are still the same."""
+        for record in self._log.records:
+            if record.by != self.verifier.name:
+                continue
+            pairs = [self._positions.get((record.source, id), -1) for id in record.targets]
+            candidate = min(pairs, default=-1) >= 0
+            if candidate and self._key(question(pairs)) != record.prompt:
+                continue
+            if record.same_inputs:
+                self.cost += record.cost
+            if candidate and _replied(record.judgements):
+                self._hear(pairs, record.judgements, record.prompt)
+        self.remembered = len(self.judgements)
+
+    def put(self, questions: Sequence[Question]) -> Iterator[Answer]:
+        """Get one round's answers, logging each as it arrives. No prompt is answered twice."""
+        if self.verifier.logged:
+            self._log.check()
+        keys = {tuple(question.pairs): self._key(question) for question in questions}
+        waiting = {keys[tuple(question.pairs)]: question for question in questions}
+        attempts: Counter[str] = Counter()
+        for _ in range(_ATTEMPTS + _FREE_ATTEMPTS):
+            asking = self._affordable(
+                [
+                    q
+                    for k, q in waiting.items()
+                    if k not in self._replies and attempts[k] < _ATTEMPTS
+                ]
+            )
+            for answer in self.verifier.answer(asking) if asking else ():
+                key = keys[tuple(answer.question.pairs)]
+                attempts[key] += answer.cost != Cost()
+                self._keep(answer, key)
+                yield answer
+        for question in questions:
+            key = keys[tuple(question.pairs)]
+            if self._positions[question.pairs[0]] not in self.judgements:
+                nothing = (Judgement(Verdict.FAILED),) * len(question.candidates)
+                self._keep(
+                    Answer(question, self._replies.get(key, nothing), self.verifier.name), key
+                )
+
+    def evidence(self, others: Floats) -> Floats:
+        """Refit the error model to the pairs' log-odds without it; return what it adds to each."""
+        pairs = self.said(*_EVIDENCE)
+        opinions = Opinions.of([self.judgements[pair] for pair in pairs.tolist()])
+        self.errors = self._weigh(opinions, others[pairs], self.verifier.trust)
+        evidence = np.zeros(len(others))
+        evidence[pairs] = self.errors.weights
+        return evidence
+
+    def spending(self) -> Spending:
+        answered = len(self.said(*_EVIDENCE, Verdict.UNSURE))
+        name, reliability = self.verifier.name, self.errors.verdicts
+        return Spending(name, self.budget, self.cost, answered, self.remembered, *reliability)
+
+    def notes(self) -> Iterator[str]:
+        name = self.verifier.name
+        if failed := len(self.said(Verdict.FAILED)):
+            yield f"{name} gave no reply about {failed:,} pairs. Run again to ask about them."
+        if unsure := len(self.said(Verdict.UNSURE)):
+            yield f"{name} gave neither yes nor no for {unsure:,} pairs."
+
+    def preview(self, first: Sequence[Question], every: Iterable[Question]) -> Preview:
+        """`every` has a question for each pair that could be asked about."""
+        most = [Budget(max(self.budget.amount - self.spent, 0), self.budget.unit)]
+        if self.budget.unit is Unit.PAIRS:
+            with suppress(InputError):  # It has no price.
+                # Asking about several candidates at once never costs more than one at a time.
+                costs = sorted((self.verifier.cost(q, Unit.USD) for q in every), reverse=True)
+                most.append(Budget(sum(costs[: int(min(most[0].amount, len(costs)))]), Unit.USD))
+        prompts = tuple(map(self.verifier.prompt, first[:_PROMPTS_PREVIEWED]))
+        return Preview(self.verifier.name, prompts, tuple(most))
+
+    def _affordable(self, questions: list[Question]) -> list[Question]:
+        """A repeated attempt costs tokens and money again, but is about the same pairs."""
+        if self.budget.unit is Unit.PAIRS:
+            return questions
+        costs = np.cumsum([self.verifier.cost(q, self.budget.unit) for q in questions])
+        return questions[: np.count_nonzero(costs <= self.budget.amount - self.spent)]
+
+    def _key(self, question: Question) -> str:
+        return digest(self.verifier.prompt(question))
+
+    def _keep(self, answer: Answer, key: str) -> None:
+        if self.verifier.logged and (_replied(answer.judgements) or answer.cost != Cost()):
+            self._log.append(answer, prompt=key)
+        self.cost += answer.cost
+        self._hear(
+            [self._positions[pair] for pair in answer.question.pairs], answer.judgements, key
+        )
+
+    def _hear(self, pairs: Sequence[int], judgements: tuple[Judgement, ...], key: str) -> None:
+        self.judgements.update(zip(pairs, judgements, strict=True))
+        if _replied(judgements):
+            self._replies[key] = judgements
+
+
+def _replied(judgements: Iterable[Judgement]) -> bool:
+    return all(judgement.verdict is not Verdict.FAILED for judgement in judgements)
