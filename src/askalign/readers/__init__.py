@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -54,7 +53,7 @@ _ENDINGS = {
 }
 # How each format begins, after any comments. `.owl`, `.rdf` and `.txt` can hold any of them.
 _BEGINNINGS = {
-    "owl-xml": r"(?=<).*?<Ontology\s(?<!:Ontology\s)[^>]*xmlns",
+    "owl-xml": r"(?=<)(?!.*<(\w+:)?RDF\s).*<(\w+:)?Ontology\s",
     "rdf-xml": r"<([?!]|[\w.:-]+\s[^>]*xmlns)",
     "turtle": r"@prefix|@base|(?i:prefix|base)\s+\S*\s*<|(<\S*>|_:\S+)\s+(<|a\s)",
     "owl-functional": r"(Prefix|Ontology)\s*\(",
@@ -102,6 +101,8 @@ def _file_tables(path: Path, format: str | None, name: str = "") -> list[Table]:
     for sheet, tables in found:
         for table in tables:
             table.name = table.name or (sheet if len(found) > 1 else name)
+            if len(found) > 1 or name:
+                table.notes = [f"{table.name}: {note}" for note in table.notes]
     return [table for _, tables in found for table in tables]
 
 
@@ -137,9 +138,8 @@ def _schema(
         raise InputError(f"{where}: found no columns, classes, properties or concepts")
     for element in elements:
         if any(len(name.text) > MAX_NAME for name in element.names):
-            raise InputError(
-                f"{where}: a name of {element.id[:80]!r} is over the limit of {MAX_NAME:,} characters"
-            )
+            limit = f"the limit of {MAX_NAME:,} characters"
+            raise InputError(f"{where}: a name of {element.id[:80]!r} is over {limit}")
     return Schema(name, tuple(elements), origin, prefixes or {}, tuple(notes))
 
 
@@ -150,9 +150,7 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown format {format!r}: use one of {', '.join(FORMATS)}")
     if not isinstance(source, str | os.PathLike):
-        if not {"pandas", "polars"} & {
-            c.__module__.partition(".")[0] for c in type(source).__mro__
-        } or not hasattr(type(source), "columns"):
+        if not hasattr(type(source), "columns") or not hasattr(source, "head"):
             raise InputError(f"expected a path, a URL or a data frame, not {type(source).__name__}")
         table = frame_table(source)
         origin = json.dumps(sorted(column.name for column in table.columns))
@@ -181,7 +179,7 @@ def read_rows(path: str | os.PathLike[str]) -> tuple[list[str], Iterator[Sequenc
     path = Path(path)
     if format := _detect(path):
         raise InputError(f"{path}: this is {format}, where a single data table is needed")
-    grid, *others = islice(read_grids(path), 2)
+    grid, *others = read_grids(path)
     if others:
         raise InputError(f"{path}: has several sheets, where a single data table is needed")
     return distinct_ids(grid.header), (row for _, row in grid.rows)

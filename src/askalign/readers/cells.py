@@ -9,25 +9,29 @@ from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
+from unicodedata import normalize
 
 from askalign.schema import DataType, Values
 
 MAX_CELL = 300
 # The share of a column's cells that must be numbers, or dates, for the column to be one.
 _MOST = 0.9
-_MISSING = {"", "null", "(null)", "\\n", "nan", "nat", "n/a", "#n/a", "<na>"}
+_MISSING = {"", "null", "(null)", "\\n", "nan", "nat", "n/a", "<na>"}
+_MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 # These mean something among words, and nothing among numbers or dates.
-_PLACEHOLDERS = {"na", "none", "-", "--", "\u2013", "\u2014", "?", "."}
+_PLACEHOLDERS = {"na", "none", "-", "--", "\u2013", "\u2014", "?", ".", "inf", "-inf", "infinity"}
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-")
+_UNIT = re.compile(r" ?[$\u20ac\u00a3\u00a5%] ?")
 _TRUTH = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 
-_PLAIN = r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+"
+_PLAIN = r"(?!-0(?:\.0+)?\n)-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+"
 _PLAIN_LINES = re.compile(rf"(?:(?:{_PLAIN})?+\n)*+")
 _PADDED = re.compile(r"0\d+")
-_DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,\d\d?")
+_DECIMALS = re.compile(r"-?\d+(?:[.,]\d{3})*([.,])\d\d?")
 _NUMBERS = {
     point: re.compile(
-        rf"(?!\+\d{{8}})([-+\u2212]?)(?=[{point}]?\d)"
-        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|)"
+        rf"(?!\+\d{{8}})([-+]?)(?=[{point}]?\d)"
+        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|)"
         rf"(?:[{point}](\d+))?([eE][-+]?\d\d?)?",
         re.ASCII,
     )
@@ -40,17 +44,8 @@ _DATE = re.compile(
     r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?",
     re.ASCII,
 )
-_MONTHS = {
-    name[:length]: number
-    for number, name in enumerate(
-        re.findall(
-            r"\w+",
-            "january february march april may june july august september october november december",
-        ),
-        1,
-    )
-    for length in (3, 4, 9)
-}
+_YEAR = "january february march april may june july august september october november december"
+_MONTHS = {name[:size]: at for at, name in enumerate(_YEAR.split(), 1) for size in (3, 4, 9)}
 
 
 class Cleaned(NamedTuple):
@@ -60,7 +55,16 @@ class Cleaned(NamedTuple):
     guess: str = ""
 
 
+def _tidy(cell: str) -> str:
+    text = cell if cell.isascii() else normalize("NFKC", cell).translate(_QUOTES)
+    return " ".join(text.split())[:MAX_CELL]
+
+
 def _number(point: str, text: str) -> str | None:
+    text = _UNIT.sub("", text, 1)
+    # How accounts write a loss: (7.75) or 7.75-
+    if text.endswith("-") or (text.startswith("(") and text.endswith(")")):
+        text = "-" + text[:-1].removeprefix("(")
     if not (found := _NUMBERS[point].fullmatch(text)):
         return None
     sign, whole, fraction, exponent = found.groups("")
@@ -94,12 +98,12 @@ def _date(day_first: bool, text: str) -> str | None:
 
 
 def is_number_or_date(text: str) -> bool:
-    text = text.strip()[:MAX_CELL]
+    text = _tidy(text)
     return any((_number(".", text), _number(",", text), _date(True, text), _date(False, text)))
 
 
 def has_decimal_comma(cells: Sequence[str]) -> bool:
-    return any(map(_DECIMAL_COMMA.fullmatch, cells))
+    return {found[1] for found in map(_DECIMALS.fullmatch, cells) if found} == {","}
 
 
 def _read_most(read: Callable[[str], str | None], counts: Counter[str]) -> dict[str, str]:
@@ -136,9 +140,8 @@ def _respell(counts: Counter[str], decimal_comma: bool) -> tuple[dict[str, str],
         if len(usual) == len(other) and usual != other:
             text = min(text for text in usual if usual[text] != other.get(text))
             if type is DataType.DATE:
-                guess = (
-                    f"dates could be day or month first; read {'day' if dotted else 'month'} first"
-                )
+                first = "day" if dotted else "month"
+                guess = f"dates could be day or month first; read {first} first"
             elif ("." if decimal_comma else ",") in text:
                 guess = "numbers could have decimals or thousands marked; read as thousands"
         if type is DataType.NUMBER and not any("." in value for value in best.values()):
@@ -176,7 +179,7 @@ def clean(cells: Sequence[str], decimal_comma: bool = False) -> Cleaned:
         fractions = any("." in spelling.get(text, text) for text in distinct)
         type = DataType.NUMBER if fractions else DataType.INTEGER
     else:
-        spelling = {cell: " ".join(cell.split())[:MAX_CELL] for cell in distinct}
+        spelling = {cell: _tidy(cell) for cell in distinct}
         counts: Counter[str] = Counter()
         absent = {}
         for cell, count in Counter(filter(None, cells)).items():

@@ -14,24 +14,24 @@ from askalign.errors import InputError
 from askalign.readers.cells import is_number_or_date
 from askalign.readers.files import MAX_LINE, Text, ending
 
-_QUOTINGS: list[dict[str, Any]] = [{}, {"escapechar": "\\"}]
 
-
-def _fit(head: str, dialect: dict[str, Any]) -> tuple[int, int]:
-    """How many of the first rows a dialect splits evenly, and into how many cells."""
-    rows = []
+def _try(head: str, dialect: dict[str, Any]) -> tuple[list[list[str]], bool]:
+    """The first rows in a dialect, and whether its way of quoting held."""
+    rows: list[list[str]] = []
     try:
-        for row in islice(
-            filter(any, csv.reader(io.StringIO(head, ""), strict=True, **dialect)), 200
-        ):
-            rows.append(row)
-    except csv.Error:
-        pass  # The head may end inside a cell. A wrong dialect loses by stopping early.
+        rows += islice(filter(any, csv.reader(io.StringIO(head, ""), strict=True, **dialect)), 200)
+    except csv.Error as error:
+        return rows, "end of data" in str(error)
+    return rows, True
+
+
+def _evenness(rows: list[list[str]]) -> tuple[int, int]:
+    """How many rows are split alike, and into how many cells."""
     widths = [len(row) for row in rows if len(row) > 1]
     if not widths:
         return 0, 0
     # Below a lone cell, this is a table under its title only if the rows go on being split.
-    start = next(i for i, row in enumerate(rows) if len(row) > 1)
+    start = next(at for at, row in enumerate(rows) if len(row) > 1)
     if start and (
         len(widths) < 0.6 * (len(rows) - start) or all(map(is_number_or_date, rows[start]))
     ):
@@ -40,31 +40,47 @@ def _fit(head: str, dialect: dict[str, Any]) -> tuple[int, int]:
 
 
 def _dialect(text: Text) -> dict[str, Any]:
-    head = text.head
-    if declared := re.match(r'"?sep=([^"\r\n])"?[\r\n]', head):
+    if declared := re.match(r'"?sep=([^"\r\n])"?[\r\n]', text.head):
         return {"delimiter": declared[1]}
-    marks = "\t,;|" if ending(text.path) == ".tsv" else ",;\t|"
-    dialects = [
-        {"delimiter": mark, **quoting} for quoting in _QUOTINGS for mark in marks if mark in head
-    ]
-    best = max(dialects, key=lambda dialect: _fit(head, dialect), default={})
-    if _fit(head, best) == (0, 0):
-        return {"delimiter": "\0"}
-    mark = best["delimiter"]
-    line = next(line for line in head.splitlines() if mark in line)
-    return {**best, "skipinitialspace": line.count(mark) == line.count(f"{mark} ")}
+    head = re.sub(r"\A(#.*\n)++(?=.*\n.)", "", text.head)
+    # A single column has no separator.
+    best: tuple[tuple[int, int], dict[str, Any]] = (0, 0), {"delimiter": "\0"}
+    for mark in "\t,;|" if ending(text.path) == ".tsv" else ",;\t|":
+        first = next((line for line in head.splitlines() if mark in line), mark)
+        spaced = first.count(mark) == first.count(f"{mark} ")
+        usual = {
+            "delimiter": mark,
+            "skipinitialspace": spaced and 2 * head.count(f"{mark} ") > head.count(mark),
+        }
+        other = {"quoting": csv.QUOTE_NONE} if mark == "\t" else {"escapechar": "\\"}
+        for dialect in (usual, usual | other):
+            rows, held = _try(head, dialect)
+            if (evenness := _evenness(rows)) > best[0]:
+                best = evenness, dialect
+            if held:
+                break
+    return best[1]
 
 
 def csv_rows(text: Text) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     reader = csv.reader(text.lines(), strict=True, **_dialect(text))
-    start = 1
+    start, width, short_rows, short = 1, 0, 0, False
     try:
         for row in reader:
             yield [] if start == 1 and row and row[0].startswith("sep=") else row
             start = reader.line_num + 1
+            if short := 0 < len(row) < width:
+                short_rows += 1
+            elif row:
+                width = len(row)
     except csv.Error as error:
         cause = f"a quote is misplaced or never closed ({error})"
         if "end of data" in str(error):
             cause = "the file ends inside a quoted cell: it is cut short, or a quote is not closed"
         raise InputError(f"{text.path}, line {start}: {cause}") from None
+    if short and short_rows == 1 and not text.ends_line:
+        raise InputError(
+            f"{text.path}, line {start - 1}: the last row lacks cells, so the file looks cut "
+            "short; if it is whole, end it with a line break"
+        )

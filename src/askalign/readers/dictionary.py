@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from unicodedata import normalize
 
 from askalign.errors import InputError
 from askalign.readers.cells import clean
@@ -53,17 +54,17 @@ def is_dictionary(grid: Grid) -> bool:
     header = plain_header(grid.header[roles["column"]])
     if header == "name":
         return "table" in roles and "description" in roles
-    if header not in ("field", "variable", "attribute", "column"):
-        return True
-    named = sum(bool(cell.strip()) for cell in grid.header)
-    return 2 * len(roles) > named and bool(roles.keys() & {"table", "description"})
+    mostly = 2 * len(roles) > sum(bool(cell.strip()) for cell in grid.header)
+    if header in ("field", "variable", "attribute", "column"):
+        return mostly and bool(roles.keys() & {"table", "description"})
+    return mostly or len(roles) > 2 or "table" in roles
 
 
 def dictionary_tables(grid: Grid) -> list[Table]:
     roles = _roles(grid.header)
     if "column" not in roles:
         raise InputError(f"{grid.where}: a dictionary needs a header such as `column` or `field`")
-    tables: dict[tuple[str, str], Table] = {}
+    tables: dict[str, Table] = {}
     notes = grid.notes
     if "table" not in roles:
         notes.append("read as a data dictionary; if it is data, give the format `table`")
@@ -72,7 +73,8 @@ def dictionary_tables(grid: Grid) -> list[Table]:
         cell = dict.fromkeys(_HEADERS, "") | {role: row[at].strip() for role, at in roles.items()}
         # People name a table once, or merge its cells.
         place = (cell["schema"] or place[0], cell["table"]) if cell["table"] else place
-        table = tables.setdefault(place, Table(place[1], schema=place[0]))
+        spelling = normalize("NFKC", ".".join(place)).casefold()
+        table = tables.setdefault(spelling, Table(place[1], schema=place[0]))
         table.description = table.description or " ".join(cell["table description"].split())
         if cell["column"]:
             table.columns.append(_column(cell))

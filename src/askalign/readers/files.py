@@ -7,8 +7,8 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from askalign.errors import InputError
 
@@ -17,7 +17,7 @@ MAX_BYTES = 2 << 30
 MAX_LINE = 16 << 20
 MAX_COLUMNS = 20_000
 MAX_NAME = 10_000
-MAX_DEPTH = 200
+MAX_DEPTH = 1000
 # A compressed file may unpack to this many bytes, or to MAX_RATIO times its size if that is more.
 FREE_BYTES = 64 << 20
 MAX_RATIO = 300
@@ -39,7 +39,11 @@ def reading(where: object, *errors: type[BaseException]) -> Iterator[None]:
         raise InputError(f"{where}: cut short, or in mixed encodings ({error})") from None
     except RecursionError:
         raise InputError(f"{where}: nested too deeply") from None
-    except (OSError, EOFError, zlib.error, *errors) as error:
+    except BaseException as error:
+        # Each Rust library has a PanicException of its own, which cannot be imported.
+        expected = isinstance(error, (OSError, EOFError, zlib.error, *errors))
+        if not expected and type(error).__name__ != "PanicException":
+            raise
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
         raise InputError(f"{where}: cannot be read: {cause[:300]}") from None
 
@@ -102,10 +106,11 @@ class Text:
                 # End between characters, whether they take one byte or two.
                 head += rest
                 head = head[: len(head) - (len(head) % 2 and head.endswith(b"\n"))]
-        found = from_bytes(head, cp_isolation=_ENCODINGS).best()
+        found = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if found is None or "\0" in str(found):
             raise InputError(f"{path}: a binary file, or text in an unknown encoding (use UTF-8)")
         self.path = path
+        self.ends_line = True
         self.head = str(found).removeprefix("\ufeff")
         self.encoding = "utf-8-sig" if found.encoding == "utf_8" else found.encoding
         self.notes = [] if "utf" in self.encoding else [f"read as {self.encoding} text"]
@@ -123,18 +128,17 @@ class Text:
                 if len(line) == MAX_LINE:
                     raise InputError(f"{self.path}: a line is over the limit of 16 MB")
                 yield line
+                self.ends_line = line[-1] in "\r\n"
 
-    def json(self) -> Any:
-        import json
 
-        with reading(self.path, ValueError):
-            return json.loads(self.read())
+def check_depth(path: Path, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH:,} levels")
 
 
 def read_xml(path: Path) -> bytes:
     """Well-formed UTF-8 XML with no entities left to expand: safe to hand to any parser."""
     from xml.parsers import expat
-    from xml.sax import parseString, saxutils
 
     data = read_bytes(path).lstrip()
     plain = b"\0" not in data[:4]
@@ -142,6 +146,12 @@ def read_xml(path: Path) -> bytes:
     def declaration(version: str, encoding: str | None, standalone: int) -> None:
         nonlocal plain
         plain &= (encoding or "utf-8").lower() == "utf-8"
+
+    depth = 0
+
+    def nest(step: int, *_: object) -> None:
+        nonlocal depth
+        check_depth(path, depth := depth + step)
 
     def doctype(*_: object) -> None:
         nonlocal plain
@@ -152,6 +162,7 @@ def read_xml(path: Path) -> bytes:
 
     # Expat refuses entity bombs and files that are cut short. The RDF parser does neither.
     parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = partial(nest, 1), partial(nest, -1)
     parser.XmlDeclHandler = declaration
     parser.StartDoctypeDeclHandler = doctype
     parser.ExternalEntityRefHandler = external
@@ -159,6 +170,8 @@ def read_xml(path: Path) -> bytes:
         parser.Parse(data, True)
     if plain:
         return data
+    from xml.sax import parseString, saxutils
+
     rewritten = io.BytesIO()
     parseString(data, saxutils.XMLGenerator(rewritten, "utf-8"))
     return rewritten.getvalue()

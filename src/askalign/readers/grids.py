@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from askalign.errors import InputError
 from askalign.readers.cells import is_number_or_date
@@ -23,11 +24,15 @@ from askalign.readers.files import (
     reading,
 )
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Row = Sequence[str]
 # With its number as a spreadsheet shows it.
 Numbered = tuple[int, Row]
 
 HEAD_ROWS = 100
+_PROSE = re.compile(r"read ?_?me|notes?|about|info|instructions|cover|legend|contents", re.I)
 
 
 @dataclass
@@ -52,12 +57,12 @@ class Grid:
 
 def cell_text(value: object) -> str:
     """A typed cell as it would be written in a CSV file."""
-    if value is None or value != value:
+    if value is None:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return repr(float(value)).removesuffix(".0")
+        return str(int(value) if value.is_integer() else float(value))
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, bytes | memoryview):
@@ -72,19 +77,28 @@ def numbered(rows: Iterable[Row]) -> Iterator[Numbered]:
     return (item for item in enumerate(rows, 1) if any(map(str.strip, item[1])))
 
 
+def _is_wordy(cells: Sequence[str]) -> bool:
+    """Whether cells could all be headers: words, or a series of years."""
+    figures = [cell for cell in cells[:HEAD_ROWS] if is_number_or_date(cell)]
+    return len(figures) != 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in figures)
+
+
 def find_header(rows: Sequence[Row]) -> int:
     """The position of the first row that is not a title or a remark above the table."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     most = max(map(len, filled))
-    for at, cells in enumerate(filled):
-        remark = cells[0].startswith("#") or cells[0].endswith(":") or is_number_or_date(cells[-1])
-        if len(cells) == most or (2 * len(cells) > most and not remark):
-            break
+
+    def is_remark(at: int) -> bool:
+        first, last, count = filled[at][0], filled[at][-1], len(filled[at])
+        if first.startswith("# ") or (first.endswith(":") and not last.endswith(":")):
+            return True
+        stops_short = not any(rows[at][most - 1 :])
+        return 2 * count <= most or (stops_short and (first[0] == "#" or is_number_or_date(last)))
+
+    at = next((at for at in range(len(rows)) if not is_remark(at)), 0)
     # A header with blanks looks like a title, but what follows it is data.
-    for above in range(at, -1, -1):
-        if not any(map(is_number_or_date, filled[above][:HEAD_ROWS])):
-            return above if len(filled[above]) > 1 or most <= 2 else at
-    return 0 if 2 * len(filled[0]) > most else at
+    above = next((above for above in range(at, -1, -1) if _is_wordy(filled[above])), at)
+    return above if len(filled[above]) > 1 or (most <= 2 and above == at - 1) else at
 
 
 def with_header(where: str, rows: Iterator[Numbered], head: list[Numbered], at: int) -> Grid:
@@ -128,7 +142,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Iterator[Numbered], list[str]]]:
         with CalamineWorkbook.from_path(path) as workbook:
             for about in workbook.sheets_metadata:
                 if about.typ == SheetTypeEnum.WorkSheet:
-                    sheet = workbook.get_sheet_by_name(about.name)
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                     rows = sheet.iter_rows() if sheet.height else ()
                     yield about.name, numbered([*map(cell_text, row)] for row in rows), []
 
@@ -164,33 +178,49 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield prefix + key, value
 
 
+def polars_rows(frame: pl.DataFrame) -> Iterator[Row]:
+    import polars as pl
+
+    texts = (
+        pl.Series([*map(cell_text, column.to_list())], dtype=pl.String)
+        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object)
+        else column.cast(pl.String).fill_null("")
+        for column in frame
+    )
+    return zip(*(text.to_list() for text in texts), strict=True)
+
+
 def _parquet(path: Path) -> Grid:
     import polars as pl
 
     def rows() -> Iterator[Row]:
-        with reading(path, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        with reading(f"{path} (Parquet)", pl.exceptions.PolarsError):
             scan = pl.scan_parquet(path.resolve(), glob=False)
             yield (header := scan.collect_schema().names())
             for batch in scan.collect_batches(chunk_size=1 + 500_000 // (len(header) or 1)):
-                yield from ([*map(cell_text, row)] for row in batch.iter_rows())
+                yield from polars_rows(batch)
 
     stream = rows()
     return Grid(str(path), next(stream), enumerate(stream, 1))
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
+def read_grids(path: Path) -> list[Grid]:
     """Every table in a file. There is at least one."""
     if ending(path) in (".jsonl", ".ndjson"):
-        yield _json_lines(path)
-    elif ending(path) == ".parquet":
-        yield _parquet(path)
-    else:
-        found = False
-        for sheet, rows, notes in sheets(path):
-            if head := list(islice(rows, HEAD_ROWS)):
-                where = f"{path}, sheet {sheet}" if sheet else str(path)
-                grid = with_header(where, rows, head, find_header([row for _, row in head]))
-                grid.sheet, grid.notes, found = sheet, notes + grid.notes, True
-                yield grid
-        if not found:
-            raise InputError(f"{path}: every cell is empty")
+        return [_json_lines(path)]
+    if ending(path) == ".parquet":
+        return [_parquet(path)]
+    grids = []
+    for sheet, rows, notes in sheets(path):
+        if head := list(islice(rows, HEAD_ROWS)):
+            where = f"{path}, sheet {sheet}" if sheet else str(path)
+            grid = with_header(where, rows, head, find_header([row for _, row in head]))
+            grid.sheet, grid.notes = sheet, notes + grid.notes
+            grids.append(grid)
+    if not grids:
+        raise InputError(f"{path}: every cell is empty")
+    prose = [grid.sheet for grid in grids if len(grid.header) < 3 and _PROSE.fullmatch(grid.sheet)]
+    if prose and (tables := [grid for grid in grids if grid.sheet not in prose]):
+        tables[0].notes.append(f"skipped the sheet {', '.join(prose)}, which is not a table")
+        return tables
+    return grids

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,30 +16,26 @@ from askalign.errors import InputError
 from askalign.questions import PERSON, Judgement, Verdict
 from askalign.readers.dictionary import plain_header
 from askalign.readers.files import WORKBOOKS, Text, ending, read_xml, reading
-from askalign.readers.grids import HEAD_ROWS, Numbered, cell_text, numbered, sheets, with_header
+from askalign.readers.grids import (
+    HEAD_ROWS,
+    Grid,
+    Numbered,
+    cell_text,
+    find_header,
+    sheets,
+    with_header,
+)
+from askalign.readers.ontology import OWL, RDF, RDFS, SKOS
 
 # A row's cells by their plain headers, and where it is.
 Record = tuple[str, Mapping[str, str]]
 
 _SIDES = [
-    ("source", "target"),
-    ("subjectid", "objectid"),
-    ("srcentity", "tgtentity"),
-    ("srcentity", "tgtcandidates"),
-    *(
-        (f"{source}{noun}", f"{target}{noun}")
-        for source, target in (
-            ("source", "target"),
-            ("src", "tgt"),
-            ("from", "to"),
-            ("old", "new"),
-            ("left", "right"),
-            ("source", "destination"),
-        )
-        for noun in ("", "column", "field", "id", "iri", "name")
-    ),
-    ("entity1", "entity2"),
-]
+    (source + noun, target + noun)
+    for source, target in map(str.split, ("source target", "src tgt", "from to", "old new"))
+    for noun in ("", "entity", "column", "field", "id", "iri", "name")
+] + [("subjectid", "objectid"), ("srcentity", "tgtcandidates"), ("entity1", "entity2")]
+_SCORES = ("probability", "score", "confidence", "similarity")
 _VERDICTS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "match", "correct", "ok", "\u2713"), True),
     **dict.fromkeys(("no", "n", "false", "f", "0", "no match", "wrong", "incorrect"), False),
@@ -46,14 +43,7 @@ _VERDICTS = {
 }
 _EQUIVALENCES = re.compile(r"(^|[:#/])(exactMatch|equivalentClass|equivalentProperty|sameAs)$")
 _MINTED = re.compile(r"urn:askalign:(?:source|target):(.*)")
-_BUILT_IN = {
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
-    "semapv": "https://w3id.org/semapv/vocab/",
-    "sssom": "https://w3id.org/sssom/",
-}
+_BUILT_IN = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
 
 
 def _probability(where: str, text: str) -> float | None:
@@ -82,31 +72,47 @@ def _predicted(decided_by: str) -> bool:
     return decided_by.strip().lower() != PERSON
 
 
+def _headed(
+    where: str, rows: Iterator[Numbered], head: list[Numbered]
+) -> tuple[Grid, Sequence[str]] | None:
+    """The table under a header that names two sides, and those two names."""
+    likely = find_header([row for _, row in head[:HEAD_ROWS]]) if head else 0
+    for at, (_, row) in enumerate(head):
+        header = [*map(plain_header, row)]
+        sides = next((pair for pair in _SIDES if {*pair} <= {*header}), None)
+        # Further down a bare list, `from,to` is a pair like any other.
+        if sides and (at <= likely or sum(map(bool, header)) > 3):
+            grid = with_header(where, rows, head, at)
+            grid.header = header
+            return grid, sides
+    return None
+
+
 def _records(path: Path) -> Iterator[Record]:
     """The rows of a table of pairs, with their two sides under `source` and `target`."""
-    unheaded: list[Iterator[Numbered]] = []
-    found = False
+    headed, bare = [], []
     for sheet, rows, _ in sheets(path):
-        where = f"{path}, sheet {sheet}" if sheet else str(path)
-        head = list(islice(rows, HEAD_ROWS))
-        for at, (_, row) in enumerate(head):
-            header = [*map(plain_header, row)]
-            if sides := next((pair for pair in _SIDES if {*pair} <= {*header}), None):
-                found = True
-                for number, cells in with_header(where, rows, head, at).rows:
-                    record = dict(zip(header[::-1], cells[::-1], strict=True))
-                    record["source"], record["target"] = (record[side] for side in sides)
-                    yield f"{where}, row {number}", record
-                break
+        # SSSOM's metadata can be long.
+        head = list(islice(rows, 5000))
+        if found := _headed(f"{path}, sheet {sheet}" if sheet else str(path), rows, head):
+            headed.append(found)
         else:
-            unheaded.append(chain(head, rows))
-    for number, row in () if found else chain(*unheaded):
+            bare.append(chain(head, rows))
+    # Beside a review sheet, other lists of pairs are for information.
+    for grid, sides in [found for found in headed if "verdict" in found[0].header] or headed:
+        for number, row in grid.rows:
+            record = dict(zip(grid.header[::-1], row[::-1], strict=True))
+            record["source"], record["target"] = (record[side] for side in sides)
+            yield f"{grid.where}, row {number}", record
+    for at, (number, row) in enumerate(() if headed else chain(*bare)):
         if len(row) < 2 or any(row[3:]):
             raise InputError(
                 f"{path}, row {number}: expected a source, a target and perhaps a score, "
                 "or a header with `source` and `target`"
             )
-        yield f"{path}, row {number}", dict(zip(("source", "target", "score"), row, strict=False))
+        if at or plain_header(row[-1]) not in _SCORES or len(row) == 2:
+            cells = zip(("source", "target", "score"), row, strict=False)
+            yield f"{path}, row {number}", dict(cells)
 
 
 def _ids(record: Mapping[str, str]) -> tuple[str, str]:
@@ -120,7 +126,7 @@ def _ids(record: Mapping[str, str]) -> tuple[str, str]:
 
 
 def _row(where: str, record: Mapping[str, str], source: str, target: str) -> Correspondence:
-    score = next((record[n] for n in ("probability", "score", "confidence") if n in record), "")
+    score = next((record[n] for n in _SCORES if n in record), "")
     probability = _probability(where, score)
     if "verdict" in record:
         return Correspondence(source, target, _verdict(where, record["verdict"]), probability)
@@ -223,7 +229,8 @@ def _alignment_rdf(path: Path) -> Iterator[Correspondence]:
 
 
 def _json(text: Text) -> Iterator[Correspondence]:
-    whole = text.json()
+    with reading(text.path, ValueError):
+        whole = json.loads(text.read())
     pairs = whole.get("pairs") if isinstance(whole, dict) else whole
     if not isinstance(pairs, list):
         raise InputError(f'{text.path}: expected a list under "pairs"')

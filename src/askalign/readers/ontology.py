@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from askalign.readers.cells import MAX_CELL
 from askalign.readers.relational import declared_type
-from askalign.readers.tables import SAMPLE_ROWS
+from askalign.readers.tables import sample
 from askalign.schema import DataType, Element, Kind, Link, Name, Relation, Scope, Values
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -29,20 +29,10 @@ BLANK = "_:"
 _NOT_ELEMENTS = (BLANK, RDF, RDFS, OWL, XSD, SKOS, SKOSXL, OIO)
 
 # Later kinds win, for a term that is declared as several.
+_SORTS = "Object Datatype Functional InverseFunctional Transitive Symmetric Deprecated"
 _KINDS = {
     RDF + "Property": Kind.PROPERTY,
-    **{
-        f"{OWL}{sort}Property": Kind.PROPERTY
-        for sort in (
-            "Object",
-            "Datatype",
-            "Functional",
-            "InverseFunctional",
-            "Transitive",
-            "Symmetric",
-            "Deprecated",
-        )
-    },
+    **{f"{OWL}{sort}Property": Kind.PROPERTY for sort in _SORTS.split()},
     SKOS + "Concept": Kind.CONCEPT,
     **dict.fromkeys((RDFS + "Class", OWL + "Class", OWL + "DeprecatedClass"), Kind.CLASS),
 }
@@ -68,6 +58,8 @@ _RELATIONS = {
     OWL + "disjointWith": Relation.DISJOINT,
 }
 _PART_OF = re.compile(r"(^|[^a-z])(is)?part[-_ ]?of$|BFO_0000050$", re.IGNORECASE)
+# One statement that n classes are disjoint makes n * n links.
+MAX_DISJOINT = 300
 _ORDER = {scope: rank for rank, scope in enumerate(Scope)}
 
 # An IRI or blank node, or a literal's text and language.
@@ -146,7 +138,8 @@ def _kinds(graph: Graph, members: dict[str, list[str]]) -> dict[str, Kind]:
         kinds.pop(id, None)
     # A graph of nothing but instances still has classes: their types.
     kinds = kinds or dict.fromkeys(members, Kind.CLASS)
-    return {id: kind for id, kind in kinds.items() if not id.startswith(_NOT_ELEMENTS)}
+    in_order = [*graph.statements[RDF + "type"], *kinds]
+    return {id: kinds[id] for id in in_order if id in kinds and not id.startswith(_NOT_ELEMENTS)}
 
 
 def _names(graph: Graph) -> dict[str, tuple[Name, ...]]:
@@ -203,9 +196,6 @@ def _links(graph: Graph, members: dict[str, list[str]]) -> Iterator[tuple[str, R
             graph.notes.append(f"ignored that {len(group):,} classes are all disjoint")
 
 
-MAX_DISJOINT = 300
-
-
 def ontology_elements(graph: Graph) -> tuple[list[Element], list[str]]:
     """The elements of a graph, and its notes."""
     members = defaultdict(list)
@@ -245,12 +235,13 @@ def ontology_elements(graph: Graph) -> tuple[list[Element], list[str]]:
         return (Name(unquote(local_name(id))), *found)
 
     elements = []
+    nothing = Values()
     for id, kind in kinds.items():
-        instances = {
-            named(m)[0].text[:MAX_CELL]
-            for m in members.get(id, ())
-            if m in names or not m.startswith(BLANK)
-        }
+        values = nothing
+        if id in members:
+            instances = (m for m in members[id] if m in names or not m.startswith(BLANK))
+            labels = sorted({named(m)[0].text[:MAX_CELL] for m in instances})
+            values = Values(tuple(sample(labels)))
         elements.append(
             Element(
                 id,
@@ -258,7 +249,7 @@ def ontology_elements(graph: Graph) -> tuple[list[Element], list[str]]:
                 named(id),
                 descriptions[id][2] if id in descriptions else "",
                 types[id].pop() if len(types.get(id, ())) == 1 else DataType.UNKNOWN,
-                Values(tuple(sorted(instances)[:SAMPLE_ROWS])),
+                values,
                 tuple(sorted(links.get(id, ()))),
                 obsolete=id in obsolete,
                 context_only=id in context,

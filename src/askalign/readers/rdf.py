@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from pathlib import Path
 
-from askalign.errors import InputError
-from askalign.readers.files import MAX_DEPTH, Text, needing, read_xml, reading
+from askalign.readers.files import Text, check_depth, needing, read_xml, reading
+from askalign.readers.obo import obo_graph
 from askalign.readers.ontology import BLANK, Graph
 
 # For relative IRIs in a file that declares no base. Ids must not depend on where the file lies.
 _BASE = "file:///"
+# Brackets, and the strings, IRIs and comments in which they do not count.
+_TOKENS = re.compile(
+    r"""(<<|[(\[{])|(>>|[)\]}])|<[^<>\s]*+>|#.*"""
+    r"""|("{3}|'{3}|"|')(?:(?!\3)[^\\]|\\[\s\S])*+\3?"""
+)
 
 
 def _parse(path: Path, data: bytes | str, syntax: str) -> Graph:
@@ -34,12 +40,12 @@ def _parse(path: Path, data: bytes | str, syntax: str) -> Graph:
     return graph
 
 
-def _parse_owl(path: Path, text: str, syntax: str) -> Graph:
+def _parse_owl(path: Path, text: str, *, xml: bool) -> Graph:
     with needing("owl", path):
         import pyhornedowl
 
     with reading(path, ValueError):
-        ontology = pyhornedowl.open_ontology_from_string(text, syntax)
+        ontology = pyhornedowl.open_ontology_from_string(text, "owx" if xml else "ofn")
         graph = _parse(path, ontology.save_to_string("rdf"), "rdf")
     graph.prefixes = dict(ontology.prefix_mapping)
     return graph
@@ -49,8 +55,17 @@ def read_graph(path: Path, format: str) -> Graph:
     if format == "rdf-xml":
         return _parse(path, read_xml(path), "rdf")
     if format == "owl-xml":
-        return _parse_owl(path, read_xml(path).decode(), "owx")
+        return _parse_owl(path, read_xml(path).decode(), xml=True)
     text = Text(path)
+    if format == "obo":
+        return obo_graph(text)
+    content = text.read()
+    # These parsers recurse, and would take the process down. Turtle's does only on `<<`.
+    if format != "turtle" or "<<" in content:
+        steps = (bool(token[1]) - bool(token[2]) for token in _TOKENS.finditer(content))
+        check_depth(path, max(accumulate(steps), default=0))
     if format == "owl-functional":
-        return _parse_owl(path, text.read(), "ofn")
-    return _parse(path, text.read(), "jsonld" if format == "json-ld" else "trig")
+        return _parse_owl(path, content, xml=False)
+    graph = _parse(path, content, "jsonld" if format == "json-ld" else "trig")
+    graph.notes += text.notes
+    return graph

@@ -74,31 +74,32 @@ def table_elements(tables: Sequence[Table]) -> tuple[list[Element], list[str]]:
     entries: list[tuple[str, Table, Column | None]] = []
     notes = []
     for title, table in zip(titles, tables, strict=True):
-        notes += [f"{title}: {note}" if title else note for note in table.notes]
+        notes += table.notes
         if title:
             entries.append((title, table, None))
         ids = distinct_ids([column.name for column in table.columns])
-        for id, column in zip(ids, table.columns, strict=True):
+        for own, column in zip(ids, table.columns, strict=True):
             # A margin, or separators at the end of each line.
             if column.name.strip() or column.values:
-                entries.append((f"{title}.{id}" if title else id, table, column))
-    ids = distinct_ids([id for id, _, _ in entries])
+                entries.append((f"{title}.{own}" if title else own, table, column))
+    ids = distinct_ids([own for own, _, _ in entries])
 
     # SQL names ignore case. A reference to a whole table leads to its key, if that is one column.
     places: dict[tuple[str, str], str] = {}
-    for id, (_, table, found) in zip(ids, entries, strict=True):
+    keys = Counter(id(table) for _, table, column in entries if column and column.key)
+    for own, (_, table, found) in zip(ids, entries, strict=True):
         for name in (table.name.lower(), f"{table.schema}.{table.name}".lower()):
-            if found is None or (found.key and sum(c.key for c in table.columns) == 1):
-                places[name, ""] = id
+            if found is None or (found.key and keys[id(table)] == 1):
+                places[name, ""] = own
             if found:
-                places[name, found.name.lower()] = id
+                places[name, found.name.lower()] = own
 
     elements = []
     parent = ""
-    for id, (_, table, found) in zip(ids, entries, strict=True):
+    for own, (_, table, found) in zip(ids, entries, strict=True):
         if found is None:
             elements.append(
-                Element(parent := id, Kind.TABLE, (Name(table.name),), table.description)
+                Element(parent := own, Kind.TABLE, (Name(table.name),), table.description)
             )
             continue
         links = [Link(Relation.PARENT, parent)] if table.name else []
@@ -111,7 +112,7 @@ def table_elements(tables: Sequence[Table]) -> tuple[list[Element], list[str]]:
         names = (Name(found.name),) if found.name.strip() else ()
         elements.append(
             Element(
-                *(id, Kind.COLUMN, names, found.description, found.type, found.values),
+                *(own, Kind.COLUMN, names, found.description, found.type, found.values),
                 links=tuple(links),
                 required=found.required or found.key,
                 key=found.key,

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, TypeVar
 
+from askalign.progress import progress_bar
 from askalign.readers.cells import clean, has_decimal_comma
-from askalign.readers.grids import Grid, Row, cell_text
+from askalign.readers.grids import Grid, Row, cell_text, polars_rows
 from askalign.readers.relational import Column, Table
 
 SAMPLE_ROWS = 2000
@@ -40,8 +42,24 @@ def sampled_table(header: Row, rows: Sequence[Row]) -> Table:
     return table
 
 
+def _with_progress(rows: Iterator[T]) -> Iterator[T]:
+    """Only long tables pay for a progress bar."""
+    yield from islice(rows, 100_000)
+    for row in rows:
+        yield row
+        with progress_bar("Reading", None, "rows") as bar:
+            for count, row in enumerate(rows, 1):
+                yield row
+                if not count % 1000:
+                    bar.update(1000)
+
+
 def data_table(grid: Grid) -> Table:
-    table = sampled_table(grid.header, [row for _, row in sample(grid.rows)])
+    rows = [row for _, row in sample(_with_progress(grid.rows))]
+    if len(rows) > 1 and re.fullmatch(r"(grand )?totals?:?", rows[-1][0].strip().lower()):
+        rows.pop()
+        grid.notes.append("took no values from the row of totals")
+    table = sampled_table(grid.header, rows)
     table.notes[:0] = grid.notes
     return table
 
@@ -50,8 +68,9 @@ def frame_table(frame: Any) -> Table:
     """A pandas or Polars frame, without importing either."""
     if hasattr(frame, "iloc"):
         part = frame.iloc[sample(range(len(frame)))].astype(object)
-        rows = part.where(part.notna(), None).itertuples(index=False, name=None)
+        typed = part.where(part.notna(), None).itertuples(index=False, name=None)
+        rows: list[Row] = [[*map(cell_text, row)] for row in typed]
     else:
         frame = frame.lazy().collect()
-        rows = frame[sample(range(len(frame)))].iter_rows() if len(frame) else ()
-    return sampled_table([*map(str, frame.columns)], [[*map(cell_text, row)] for row in rows])
+        rows = list(polars_rows(frame[sample(range(len(frame)))])) if len(frame) else []
+    return sampled_table([*map(str, frame.columns)], rows)
