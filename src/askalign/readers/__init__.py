@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -143,6 +145,18 @@ def _schema(
     return Schema(name, tuple(elements), origin, prefixes or {}, tuple(notes))
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """An ontology makes many small objects and no cycles; looking for cycles is slow."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def read_schema(source: Input, format: str | None = None) -> Schema:
     """Read a file, folder, database URL or data frame. `format` overrules detection."""
     if isinstance(source, Schema):
@@ -169,8 +183,9 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
         return _schema(path, name, origin, table_elements(_folder_tables(path, format)))
     format = format or _detect(path)
     if format in _ONTOLOGIES:
-        graph = read_graph(path, format)
-        return _schema(path, name, origin, ontology_elements(graph), graph.prefixes)
+        with _collector_paused():
+            graph = read_graph(path, format)
+            return _schema(path, name, origin, ontology_elements(graph), graph.prefixes)
     return _schema(path, name, origin, table_elements(_file_tables(path, format)))
 
 

@@ -48,7 +48,11 @@ def _statements(script: str, dialect: Dialect) -> Iterator[list[Token]]:
         # T-SQL needs no semicolons.
         if token.token_type in (TokenType.SEMICOLON, TokenType.CREATE):
             statements.append([])
-        if token.token_type is not TokenType.SEMICOLON:
+        # Oracle's exports end constraints with ENABLE, which sqlglot does not know.
+        switch = (
+            dialect == "oracle" and token.token_type is TokenType.VAR and token.text == "ENABLE"
+        )
+        if token.token_type is not TokenType.SEMICOLON and not switch:
             statements[-1].append(token)
     return (s for s in statements if _WANTED.match(" ".join(t.text.upper() for t in s[:30])))
 

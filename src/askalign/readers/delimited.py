@@ -19,7 +19,7 @@ def _try(head: str, dialect: dict[str, Any]) -> tuple[list[list[str]], bool]:
     """The first rows in a dialect, and whether its way of quoting held."""
     rows: list[list[str]] = []
     try:
-        rows += islice(filter(any, csv.reader(io.StringIO(head, ""), strict=True, **dialect)), 200)
+        rows += islice(filter(None, csv.reader(io.StringIO(head, ""), strict=True, **dialect)), 200)
     except csv.Error as error:
         return rows, "end of data" in str(error)
     return rows, True

@@ -166,8 +166,13 @@ def _json_lines(path: Path) -> Grid:
         keys |= record
         if len(keys) > MAX_COLUMNS:
             break
-    rows = ((number, [cell_text(record.get(key)) for key in keys]) for number, record in records())
-    return Grid(str(path), list(keys), rows, notes=text.notes)
+
+    def row(values: Iterable[object]) -> Row:
+        # JSON can spell half of an emoji, which no output could hold.
+        return [cell_text(value).encode(errors="replace").decode() for value in values]
+
+    rows = ((number, row(map(record.get, keys))) for number, record in records())
+    return Grid(str(path), row(keys), rows, notes=text.notes)
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -184,7 +189,7 @@ def polars_rows(frame: pl.DataFrame) -> Iterator[Row]:
     texts = (
         pl.Series([*map(cell_text, column.to_list())], dtype=pl.String)
         if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object)
-        else column.cast(pl.String).fill_null("")
+        else column.alias("").cast(pl.String).fill_null("")
         for column in frame
     )
     return zip(*(text.to_list() for text in texts), strict=True)

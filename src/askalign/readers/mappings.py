@@ -35,6 +35,7 @@ _SIDES = [
     for source, target in map(str.split, ("source target", "src tgt", "from to", "old new"))
     for noun in ("", "entity", "column", "field", "id", "iri", "name")
 ] + [("subjectid", "objectid"), ("srcentity", "tgtcandidates"), ("entity1", "entity2")]
+_VERDICT_HEADER = re.compile(r"^(.*verdict.*|decision)$")
 _SCORES = ("probability", "score", "confidence", "similarity")
 _VERDICTS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "match", "correct", "ok", "\u2713"), True),
@@ -83,7 +84,10 @@ def _headed(
         # Further down a bare list, `from,to` is a pair like any other.
         if sides and (at <= likely or sum(map(bool, header)) > 3):
             grid = with_header(where, rows, head, at)
-            grid.header = header
+            # Without its verdicts, every row of a review sheet would count as accepted.
+            grid.header = [_VERDICT_HEADER.sub("verdict", name) for name in header]
+            if grid.header.count("verdict") != 1 and {"suggestion", "verdict"} & {*grid.header}:
+                raise InputError(f"{where}: a review sheet needs exactly one column `verdict`")
             return grid, sides
     return None
 
