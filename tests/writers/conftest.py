@@ -1,7 +1,6 @@
 """Alignments built by hand."""
 
 import math
-import os
 
 import pytest
 
@@ -145,13 +144,3 @@ def crm():
         rounds=(Round("", Cost(), 3.0, 1.8), Round(model, Cost(2, 150), 1.9, 0.9)),
         notes=("Read /home/someone/src.csv",),
     )
-
-
-@pytest.fixture(scope="session")
-def need():
-    def need(program, name):
-        if not program:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-        return program
-
-    return need

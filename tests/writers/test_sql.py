@@ -1,11 +1,5 @@
-import os
-import shutil
-import socket
 import sqlite3
-import subprocess
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -14,30 +8,6 @@ import sqlglot
 from askalign.errors import InputError
 from askalign.schema import Element, Kind, Link, Name, Relation
 from askalign.writers import check_output, write
-
-
-@pytest.fixture(scope="module")
-def postgres_port(need):
-    found = shutil.which("pg_ctl") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
-    )
-    program = need(found, "PostgreSQL")
-    # The server refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def control(*words):
-            subprocess.run([program, "-sD", "data", *words], cwd=folder, user=user, check=True)
-
-        control("initdb", "-o", "-U test -A trust -E UTF8 --no-locale --no-sync")
-        control("start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
-        yield port
-        control("stop", "-m", "immediate")
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
