@@ -5,10 +5,8 @@ is the reference's sum of each measure less its expectation under the belief. We
 cannot be negative, and each situation's are drawn toward their common mean.
 """
 
-import random
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +18,8 @@ from askalign.inference.marginals import competition
 from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
 from askalign.matchers.pool import Pool
 from askalign.matchers.prior import SHARING, WEIGHTS_FILE, crowding
-from askalign.schema import DataType, Kind, Name, Schema, Values
 from askalign.writers import write_table
+from benchmarks.alterations import altered
 from benchmarks.suites import Case
 
 # A suite counts for at most this many matches, so that the large ones do not drown the small.
@@ -36,59 +34,28 @@ class Example:
     case: Case
     candidates: Candidates
     truth: np.ndarray
-    # An altered copy teaches robustness and is never scored.
-    altered: bool = False
+    alteration: str = ""
     weight: float = 1.0
 
     @classmethod
-    def of(cls, case, source, target, matches, *, altered=False):
+    def of(cls, case, source, target, matches, alteration=""):
         pool = Pool(source, target)
         candidates = Candidates(pool, None)
         truth = np.isin([len(pool), 1] @ candidates.ends, [len(pool), 1] @ pool.number(matches))
-        return cls(case, candidates, truth, altered)
+        return cls(case, candidates, truth, alteration)
 
 
 def examples(cases: list[Case]) -> list[Example]:
     found = [Example.of(case, *case.schemas, case.matches) for case in cases]
+    found += [Example.of(*made) for made in altered(cases)]
     matches = Counter()
     for example in found:
-        matches[example.case.suite] += len(example.case.matches)
-    found += _altered(cases)
+        matches[example.case.suite, example.alteration] += max(example.truth.sum(), 5)
     for example in found:
-        example.weight = min(MATCHES_PER_SUITE / matches[example.case.suite], 2)
-        example.weight *= ALTERED_WEIGHT if example.altered else 1
+        weight = min(MATCHES_PER_SUITE / matches[example.case.suite, example.alteration], 2)
+        example.weight = weight * (ALTERED_WEIGHT if example.alteration else 1)
         example.weight *= 0.5 if example.case.family == "fabricated" else 1
     return found
-
-
-def _altered(cases: list[Case]) -> Iterator[Example]:
-    """What users have and the suites lack: no values, meaningless names, unrelated inputs."""
-    rng = random.Random(0)
-
-    def changed(schema: Schema, change) -> Schema:
-        return replace(schema, elements=tuple(replace(e, **change()) for e in schema))
-
-    tables = [case for case in cases if case.is_table and any(e.values for e in case.schemas[0])]
-    for number, case in enumerate(tables):
-        if case.family == "fabricated" and number % 2:
-            continue
-        source, target = case.schemas
-        bare = [
-            changed(s, lambda: {"values": Values(), "type": DataType.UNKNOWN}) for s in case.schemas
-        ]
-        yield Example.of(case, *bare, case.matches, altered=True)
-        if case.suite != "gdc-sm":
-            masked = changed(target, lambda: {"names": (Name(f"{rng.getrandbits(32):08x}"),)})
-            yield Example.of(case, source, masked, case.matches, altered=True)
-    # Medical tables share no subject with these.
-    strangers = [
-        case for case in tables if case.suite in ("valentine-opendata", "valentine-chembl")
-    ]
-    for case in tables:
-        if case.family != "fabricated" and case.suite != "gdc-sm" and strangers:
-            other = rng.choice(strangers).schemas[0]
-            other = replace(other, elements=tuple(e for e in other if e.kind is Kind.COLUMN))
-            yield Example.of(case, case.schemas[0], other, (), altered=True)
 
 
 class Design:

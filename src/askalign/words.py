@@ -11,7 +11,7 @@ _HUMP = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W\d{_IDEOGRAPHS}]+|\d+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|'s\b")
-_STOP = frozenset(["of", "the", "and", "an", "has", "is", "with", "in", "for"])
+STOP_WORDS = frozenset(["of", "the", "and", "an", "has", "is", "with", "in", "for"])
 _NUMERALS = {
     word: str(number)
     for spelling in (
@@ -52,4 +52,4 @@ def stem(word: str) -> str:
 
 def stems(words: tuple[str, ...]) -> tuple[str, ...]:
     """The stems that carry meaning."""
-    return tuple(stem(word) for word in words if word not in _STOP) or words
+    return tuple(stem(word) for word in words if word not in STOP_WORDS) or words

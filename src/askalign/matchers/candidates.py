@@ -11,19 +11,31 @@ from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.retrieval import distinct, retrieve
 from askalign.matchers.values import ValueProfiles
-from askalign.matchers.vectors import Rows, largest
+from askalign.matchers.vectors import Rows, both, largest
 from askalign.schema import Kind
 
 BASE_RATE = "base rate"
 # Each has its own weights, since the same score means more in one than in another.
-SITUATIONS = ("columns with values", "columns", "terms", "translated terms")
+SITUATIONS = (
+    "columns with values",
+    "described columns",
+    "bare columns",
+    "translated terms",
+    "properties",
+    "classes",
+)
 
+# An abbreviation looks unlike its full name by these measures, which must not count against it.
+_SPELT_OUT = {
+    "names": ("trigrams of closest names", "words explained"),
+    "meaning": ("meaning of all names", "meanings explained", "meanings explained in context"),
+}
 # The measures that are also judged against an element's other candidates and the job's norm.
 _LEADING = {
-    "names": ("trigrams of closest names", "words explained, both ways"),
+    "names": ("trigrams of closest names", "words explained"),
     "abbreviations": ("abbreviation",),
-    "meaning": ("meaning of all names", "meaning of descriptions"),
-    "values": ("values in common", "trigrams of values", "shapes of values"),
+    "meaning": ("meaning of all names", "meanings explained in context", "meaning of descriptions"),
+    "values": ("same population", "trigrams of values", "shapes of values"),
 }
 
 
@@ -35,7 +47,7 @@ class Candidates:
         self.names = Names(pool)
         meaning = Meaning(pool, self.names, encoder)
         values = ValueProfiles(pool)
-        self.encoder = meaning.model
+        columns = pool.are(Kind.COLUMN)
 
         each = np.arange(len(pool))
         views: list[tuple[Rows, Ints]] = [
@@ -44,34 +56,41 @@ class Candidates:
             (values.rare_values, each),
             (abbreviations.sketches(pool), each),
         ]
-        if (meaning.described & pool.are(Kind.COLUMN)).any():
+        if (meaning.described & columns).any():
             views.append((meaning.of_descriptions, each))
-        found = retrieve(pool, views)
-        self.ends = ends = (
-            found if given is None else distinct(np.hstack([found, given]), len(pool))
-        )
+        ends = retrieve(pool, views)
+        self.ends = ends = ends if given is None else distinct(np.hstack([ends, given]), len(pool))
 
         spelling, self.closest = self.names.compare(ends)
+        short = abbreviations.fits(pool, ends)
         self.evidence = {
             BASE_RATE: self._base_rate(),
             "names": spelling,
-            "abbreviations": abbreviations.compare(pool, ends),
+            "abbreviations": {"abbreviation": short},
             "meaning": meaning.compare(ends, self.closest),
             "values": values.compare(ends),
             "structure": meaning.neighbours(ends),
         }
-        for kind, name, measure in self._leading():
+        for kind, name, measure in self._measures(_SPELT_OUT):
+            self.evidence[kind][name] = np.maximum(measure, short * both(columns, ends))
+        for kind, name, measure in self._measures(_LEADING):
             margin = measure - self._best_rivals(measure)
             self.evidence[kind][f"{name}: behind rivals"] = np.minimum(margin, 0).mean(axis=0)
             self.evidence[kind][f"{name}: ahead of rivals"] = np.maximum(margin, 0).mean(axis=0)
 
-        columns = pool.are(Kind.COLUMN)
-        valued = all((pool.valued & columns)[side].any() for side in pool.sides)
-        self.situations: Ints = np.select(
-            [columns[ends].all(axis=0) & valued, columns[ends].any(axis=0)],
-            [0, 1],
-            3 if meaning.translated else 2,
+        valued, described = (
+            all((present & columns)[side].any() for side in pool.sides)
+            for present in (pool.valued, meaning.described)
         )
+        tabular = both(columns, ends)
+        situations = [
+            tabular & valued,
+            tabular & described,
+            columns[ends].any(axis=0),
+            np.full(len(self), meaning.translated),
+            both(pool.are(Kind.PROPERTY), ends),
+        ]
+        self.situations: Ints = np.select(situations, range(len(situations)), len(situations))
 
     def __len__(self) -> int:
         return len(self.ends[0])
@@ -84,11 +103,12 @@ class Candidates:
 
         # If this job's matches all have like names, or like values, lacking them is telling.
         sure = probabilities**2
-        for kind, name, measure in self._leading():
+        for kind, name, measure in self._measures(_LEADING):
             norm = sure @ measure / (sure.sum() + 1e-9)
             spread = np.sqrt(sure @ (measure - norm) ** 2 / (sure.sum() + 1e-9))
             shortfall = np.clip((norm - measure) / (spread + 0.1), 0, 3)
             evidence[kind][f"{name}: below the norm"] = -shortfall * sure.sum() / (sure.sum() + 2)
+            evidence[BASE_RATE][f"norm {name}"] = np.full(len(self), norm)
 
         matched = probabilities.sum()
         for name, size in zip(("smaller", "larger"), sorted(self.sizes), strict=True):
@@ -101,21 +121,21 @@ class Candidates:
         return [int(self.pool.matchable[side].sum()) for side in self.pool.sides]
 
     def _base_rate(self) -> Evidence:
-        # Past some size, an element's rivals are its near neighbours, however many others there are.
+        # Past some size, an element's rivals are its near neighbours, however many others exist.
         larger = np.log(np.clip(max(self.sizes), 3, 1000))
-        valued = self.pool.valued[self.ends] & self.pool.are(Kind.COLUMN)[self.ends]
+        empty = (~self.pool.valued & self.pool.are(Kind.COLUMN))[self.ends].sum(axis=0)
         return {
             "any pair": np.ones(len(self)),
             "size of the larger side": np.full(len(self), (larger - 4) / 2),
-            "properties": self.pool.are(Kind.PROPERTY)[self.ends].all(axis=0) * 1.0,
-            "one empty column": (valued.sum(axis=0) == 1) * 1.0,
-            "two empty columns": (valued.sum(axis=0) == 0) * 1.0,
+            "properties": both(self.pool.are(Kind.PROPERTY), self.ends) * 1.0,
+            "one empty column": (empty == 1) * 1.0,
+            "two empty columns": (empty == 2) * 1.0,
         }
 
-    def _leading(self) -> list[tuple[str, str, Floats]]:
+    def _measures(self, wanted: dict[str, tuple[str, ...]]) -> list[tuple[str, str, Floats]]:
         return [
             (kind, name, self.evidence[kind][name])
-            for kind, names in _LEADING.items()
+            for kind, names in wanted.items()
             for name in names
             if name in self.evidence[kind]
         ]

@@ -70,16 +70,21 @@ class Meaning:
         aliases, pair = crossed(self.starts, ends)
         overall = dots(self.of_elements, ends)
         words = self.names.wording(best, self._mean_alike)
+        implied = self.names.wording(best, self._mean_alike, implied=True)
         closeness = pool.closeness[best].prod(axis=0)
         evidence = {
             "meaning of all names": overall,
             "meaning of closest names": largest(dots(self.of_aliases, aliases), pair, count),
             "very close meaning": np.maximum(overall - 0.7, 0) / 0.3,
-            "meanings explained, both ways": words.less * closeness,
-            "meanings explained, one way": words.more * closeness,
-            "worst meaning": words.worst * closeness,
-            "last meaning": words.head * closeness,
+            "meanings explained": words.less * closeness,
+            "meanings explained one way": words.more * closeness,
+            "worst word": words.worst * closeness,
+            "last word": words.head * closeness,
+            "meanings explained in context": implied.less * closeness,
+            "worst word in context": implied.worst * closeness,
         }
+        means = normalised(np.array([self.of_elements[side].mean(axis=0) for side in pool.sides]))
+        evidence["topic"] = np.full(count, means[0] @ means[1])
         if self.described.any():
             either = self.described[ends].any(axis=0)
             texts = (f"{e.label if e.names else ''} {e.description[:2000]}" for e in pool.elements)
@@ -101,7 +106,7 @@ class Meaning:
         """How alike the elements are that the two link to."""
         evidence = {}
         for name, relations in {
-            "parents": (Relation.PARENT, Relation.PART_OF),
+            "parents": (Relation.PARENT, Relation.PART_OF, Relation.DOMAIN),
             "domains": (Relation.DOMAIN,),
             "ranges": (Relation.RANGE,),
         }.items():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cpdist
+from scipy.sparse import csr_array
 
 from askalign.arrays import Floats, Ints
 from askalign.matchers.pool import Evidence, Pool
@@ -22,7 +23,11 @@ from askalign.matchers.vectors import (
     tf_idf,
     unit,
 )
+from askalign.schema import Relation
 from askalign.words import stems
+
+# How well a word is explained by standing near the other element, though not in its name.
+_IMPLIED = 0.85
 
 
 class Wording(NamedTuple):
@@ -47,23 +52,29 @@ class Names:
         self.starts = np.cumsum([0] + [len(words) for words in stemmed])
         holders = np.repeat(np.arange(len(stemmed)), np.diff(self.starts))
         bags = matrix(holders, self.words, 1, (len(stemmed), size))
-        self.rarity = rarity(pool.pooled() @ bags)
+        own = pool.pooled() @ bags
+        self.rarity = rarity(own)
         self.is_numeral = np.array([word.isdecimal() for word in self.vocabulary], bool)
 
         # A name's signature is the sum of its words' random codes. Equal signatures mean the same
         # words in any order, and a difference of signatures stands for the words swapped.
-        codes = np.random.default_rng(0).integers(1, 1 << 56, size)
+        self.codes = np.random.default_rng(0).integers(1, 1 << 56, size)
         self.signatures = np.zeros(len(stemmed), np.int64)
-        np.add.at(self.signatures, holders, codes[self.words])
+        np.add.at(self.signatures, holders, self.codes[self.words])
         self.numerals = np.zeros(len(stemmed), np.int64)
-        np.add.at(self.numerals, holders, (codes * self.is_numeral)[self.words])
+        np.add.at(self.numerals, holders, (self.codes * self.is_numeral)[self.words])
+        synonyms, _ = crossed(pool.starts, np.tile(np.arange(len(pool)), (2, 1)))
+        self._synonym_swaps = np.sort(self._swap(synonyms[:, synonyms[0] < synonyms[1]]))
 
         trigrams = bags @ ngrams([f" {word} " for word in self.vocabulary], 3)
         weights = rarity(trigrams)
         self.trigrams = unit(trigrams, weights)
         self.all_trigrams = unit(pool.pooled() @ trigrams, weights)
-        self.all_words = tf_idf(pool.pooled() @ bags)
-        self.glued = np.array(["".join(alias.words) for alias in pool.aliases], object)
+        self.all_words = tf_idf(own)
+        up = pool.links(Relation.PARENT, Relation.PART_OF, Relation.DOMAIN, Relation.RANGE)
+        above = up @ bags[pool.starts[:-1]]
+        self._nearby: csr_array = (own + above + up @ above).sign()
+        self._nearby.sort_indices()
 
     def compare(self, ends: Ints) -> tuple[Evidence, Ints]:
         """The evidence, and for each pair the two aliases that are most alike."""
@@ -71,11 +82,12 @@ class Names:
         aliases, pair = crossed(pool.starts, ends)
         closeness = pool.closeness[aliases].prod(axis=0)
         signatures = self.signatures[aliases]
-        glued = numbered(list(self.glued))[0][aliases]
+        glued = numbered(list(pool.glued))[0][aliases]
         equal = ((signatures[0] == signatures[1]) | (glued[0] == glued[1])) & (signatures[0] != 0)
         alike = np.maximum(dots(self.trigrams, aliases), equal) * closeness
         firsts = np.searchsorted(pair, np.arange(count))
-        chosen = np.lexsort((-alike, pair))[firsts]
+        chosen = np.flatnonzero(alike == largest(alike, pair, count)[pair])
+        chosen = chosen[np.searchsorted(pair[chosen], np.arange(count))]
         best = aliases[:, chosen]
 
         spelling = self.wording(best, self.spelt_alike)
@@ -84,19 +96,14 @@ class Names:
         sure = equal & (closeness > 0.7)
         evidence = {
             "same label": equal[firsts] * 1.0,
-            "same name": largest(sure * closeness, pair, count),
             "same rare name": largest(sure * self._exclusive()[aliases].prod(axis=0), pair, count),
             "names in common": np.log(np.maximum(np.bincount(pair, sure, count), 1)),
             "same acronym": largest((equal & ~sure) * 1.0, pair, count),
             "trigrams of labels": alike[firsts],
             "trigrams of closest names": alike[chosen],
             "trigrams of all names": dots(self.all_trigrams, ends),
-            "words of all names": dots(self.all_words, ends),
-            "edit similarity": similarity(*self.glued[best]) * closeness[chosen],
-            "words explained, both ways": spelling.less * closeness[chosen],
-            "words explained, one way": spelling.more * closeness[chosen],
-            "worst word": spelling.worst * closeness[chosen],
-            "last word": spelling.head * closeness[chosen],
+            "edit similarity": similarity(*pool.glued[best]) * closeness[chosen],
+            "words explained": spelling.less * closeness[chosen],
             "other numeral": -1.0 * (differ & numerals.all(axis=0)),
             "numeral on one side": -1.0 * (differ & ~numerals.all(axis=0)),
         }
@@ -109,19 +116,36 @@ class Names:
         bearers = np.bincount(np.unique(name * len(pool) + pool.owners) // len(pool))
         return 1 / bearers[name]
 
+    def _swap(self, aliases: Ints) -> Ints:
+        """A number that stands for the words by which two names differ; 0 for none."""
+        swaps: Ints = np.abs(self.signatures[aliases[0]] - self.signatures[aliases[1]])
+        return swaps
+
+    def _among_synonyms(self, swaps: Ints) -> Ints:
+        """How often two names of one element differ in just this way."""
+        first, last = (np.searchsorted(self._synonym_swaps, swaps, end) for end in ("left", "right"))
+        return last - first
+
     def spelt_alike(self, words: Ints) -> Floats:
-        """For pairs of words: 1 if equal, high for a typo, a shared root or a clipped form."""
+        """For pairs of words: 1 if equal; high for a typo, a shared root or a known stand-in."""
         first, second = self.vocabulary[words]
         lengths = np.array([len(word) for word in self.vocabulary], int)[words]
         typo = np.clip((similarity(first, second) - 0.7) / 0.25, 0, 0.95)
         shared = cpdist(first, second, scorer=Prefix.similarity)
         root = np.where(shared >= 4, 1.2 * shared / lengths.max(axis=0) - 0.2, 0)
         clipped = (shared == lengths.min(axis=0)) * np.minimum(0.2 * shared, 0.7)
-        alike = np.maximum.reduce([typo, np.minimum(root, 0.9), clipped])
+        seen = self._among_synonyms(np.abs(self.codes[words[0]] - self.codes[words[1]]))
+        alike = np.maximum.reduce([typo, np.minimum(root, 0.9), clipped, seen / (seen + 0.6)])
         return np.where(words[0] == words[1], 1, alike * ~self.is_numeral[words].any(axis=0))
 
-    def wording(self, aliases: Ints, alike: Callable[[Ints], Floats]) -> Wording:
-        """Explain each word by the likest in the other name. Rare words count for more."""
+    def wording(
+        self, aliases: Ints, alike: Callable[[Ints], Floats], *, implied: bool = False
+    ) -> Wording:
+        """Explain each word by the likest in the other name. Rare words count for more.
+
+        With `implied`, the other's synonyms and ancestors explain words too: `myocardium`, a part
+        of the heart, accounts for all of `heart myocardium`.
+        """
         count = aliases.shape[1]
         places, pair = crossed(self.starts, aliases)
         words = self.words[places]
@@ -136,9 +160,12 @@ class Names:
             # From a place among all aliases' words to a slot among these pairs' words.
             shift = np.cumsum(lengths) - lengths - self.starts[aliases[side]]
             explained = largest(likeness, places[side] + shift[pair], len(owner))
-            weight = self.rarity[self.words[np.arange(len(owner)) - shift[owner]]]
-            total = np.maximum(np.bincount(owner, weight, count), 1e-9)
-            shares.append(np.bincount(owner, weight * explained, count) / total)
+            own = self.words[np.arange(len(owner)) - shift[owner]]
+            if implied and len(own):
+                other = self.pool.owners[aliases[1 - side]][owner]
+                explained = np.maximum(explained, _IMPLIED * self._nearby[other, own])
+            total = np.maximum(np.bincount(owner, self.rarity[own], count), 1e-9)
+            shares.append(np.bincount(owner, self.rarity[own] * explained, count) / total)
             np.minimum.at(worst, owner, explained)
             worst[lengths == 0] = 0
             head[lengths > 0] += explained[np.cumsum(lengths)[lengths > 0] - 1] / 2
@@ -150,24 +177,15 @@ class Names:
         Synonyms and likely pairs teach that `renal` may stand for `kidney`; unlikely pairs teach
         that `left` may not stand for `right`.
         """
-        pool = self.pool
-        synonyms, _ = crossed(pool.starts, np.tile(np.arange(len(pool)), (2, 1)))
-        synonyms = synonyms[:, synonyms[0] < synonyms[1]]
-        signatures = self.signatures[np.hstack([best, synonyms])]
-        difference = np.abs(signatures[0] - signatures[1])
-        swap = np.unique(difference, return_inverse=True)[1]
-        count, size = best.shape[1], swap.max(initial=0) + 1
-        own, differs = swap[:count], difference[:count] != 0
-        as_synonyms = np.bincount(swap[count:], minlength=size)[own]
-        matched = np.maximum(np.bincount(own, probabilities, size)[own] - probabilities, 0)
-        refused = np.maximum(np.bincount(own, minlength=size)[own] - 1 - matched, 0)
+        swaps = self._swap(best)
+        swap, differs = np.unique(swaps, return_inverse=True)[1], swaps != 0
+        synonyms = self._among_synonyms(swaps)
+        matched = np.maximum(np.bincount(swap, probabilities)[swap] - probabilities, 0)
+        refused = np.maximum(np.bincount(swap)[swap] - 1 - matched, 0)
         return {
-            "swap seen in synonyms": differs * np.minimum(np.log1p(as_synonyms), 3),
             "swap seen in matches": differs * matched / (matched + refused + 1),
-            "swap mostly in synonyms": differs * as_synonyms / (as_synonyms + refused + 1),
-            "swap seen in non-matches": differs
-            * -refused
-            / (refused + 4 * (matched + as_synonyms) + 2),
+            "swap seen in synonyms": differs * synonyms / (synonyms + refused + 1),
+            "swap seen in non-matches": differs * -refused / (refused + 4 * (matched + synonyms) + 2),
         }
 
 

@@ -65,6 +65,7 @@ class Pool:
         self.aliases = [alias for own in each for alias in own]
         self.starts: Ints = np.cumsum([0] + [len(own) for own in each])
         self.owners: Ints = np.repeat(np.arange(len(self)), np.diff(self.starts))
+        self.glued = np.array(["".join(alias.words) for alias in self.aliases], object)
         self.closeness: Floats = np.array([alias.closeness for alias in self.aliases], np.float32)
 
     def __len__(self) -> int:

@@ -17,7 +17,7 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
     likely = probabilities > _LIKELY
     pairs = matrix(ends[0, likely], ends[1, likely], probabilities[likely], (len(pool), len(pool)))
     matched = np.minimum(pairs.sum(axis=0) + pairs.sum(axis=1), 1)
-    up = pool.links(Relation.PARENT, Relation.PART_OF).sign()
+    up = pool.links(Relation.PARENT, Relation.PART_OF, Relation.DOMAIN).sign()
     above = (up + up @ (up + up @ up)).sign()
     own = matrix(np.arange(len(pool)), np.arange(len(pool)), 1, pairs.shape)
 

@@ -65,6 +65,7 @@ class ValueProfiles:
         }
         # The rest are differences: nothing when alike, and nothing when a side has no values.
         evidence["shapes of values"] = both * (dots(self.shapes, ends) - 1)
+        evidence["same population"] = both * (self._same_population(ends) - 1)
         evidence["letters of values"] = both * (dots(unit(ngrams(texts, 1)), ends) - 1)
         summaries = np.array([_summary(values) for values in self.values])
         gaps = np.abs(summaries[ends[0]] - summaries[ends[1]])
@@ -72,6 +73,18 @@ class ValueProfiles:
             evidence[f"{name} of values"] = both * -np.sqrt(np.minimum(gap, 2))
         evidence["distribution of values"] = self._distributions(ends)
         return evidence
+
+    def _same_population(self, ends: Ints) -> Floats:
+        """How often values repeat between two samples, against how often they repeat within them.
+
+        It is near 1 for two samples of one population, whether that has two values or millions.
+        """
+        sizes = self.counts.sum(axis=1).astype(float)
+        repeats = self.counts.multiply(self.counts).sum(axis=1) - sizes
+        within = repeats / np.maximum(sizes * (sizes - 1), 1)
+        expected = within[ends].mean(axis=0) * sizes[ends].prod(axis=0)
+        ratio: Floats = np.minimum((dots(self.counts, ends) + 2) / (expected + 2), 1)
+        return ratio
 
     def _coverage(self) -> Floats:
         """How much of each column's range the sample has seen (Good and Turing's estimate)."""

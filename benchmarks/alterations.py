@@ -1,0 +1,96 @@
+"""Training cases for what users have and the suites lack, made from the suites' own inputs.
+
+Each belongs to the family that it was made from, and is left out of a fit with it.
+"""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from askalign.schema import DataType, Kind, Name, Relation, Schema, Values
+from askalign.words import phrase, split
+from benchmarks.suites import Case
+
+Altered = tuple[Case, Schema, Schema, set[tuple[str, str]], str]
+
+_WIDEST = 40
+
+
+def altered(cases: list[Case]) -> Iterator[Altered]:
+    rng = random.Random(0)
+    tables = [case for case in cases if case.is_table]
+    for number, case in enumerate(tables):
+        source, target = case.schemas
+        if case.family != "fabricated":
+            for schema in (source, source, target):
+                *halves, matches = _halves(schema, rng)
+                yield case, *halves, matches, "halves"
+                yield case, *map(_bare, halves), matches, "bare halves"
+        elif number % 2:
+            continue
+        if any(element.values for element in source) and case.suite != "gdc-sm":
+            yield case, _bare(source), _bare(target), case.matches, "bare"
+            hashed = [replace(e, names=(Name(f"{rng.getrandbits(32):08x}"),)) for e in target]
+            yield case, source, Schema("", tuple(hashed)), case.matches, "hashed"
+
+    # These two suites share their subjects with no other.
+    strangers = [case for case in cases if case.suite in ("valentine-opendata", "conference")]
+    for case in cases:
+        others = [other for other in strangers if other.is_table == case.is_table]
+        if case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
+            for schema in case.schemas:
+                other = rng.choice(others).schemas[0]
+                if case.is_table:
+                    schema, other = _narrowed(schema, rng), _narrowed(other, rng)
+                    yield case, _bare(schema), _bare(other), set(), "unrelated"
+                yield case, schema, other, set(), "unrelated"
+
+
+def _bare(schema: Schema) -> Schema:
+    names_only = {"values": Values(), "type": DataType.UNKNOWN, "description": ""}
+    return replace(schema, elements=tuple(replace(e, **names_only) for e in schema))
+
+
+def _narrowed(schema: Schema, rng: random.Random) -> Schema:
+    columns = [e for e in schema if e.kind is Kind.COLUMN and e.names]
+    start = rng.randrange(max(len(columns) - _WIDEST, 1))
+    columns = columns[start : start + _WIDEST]
+    return _of(schema, rng.sample(columns, rng.randint(min(len(columns), 5), len(columns))))
+
+
+def _of(schema: Schema, columns: list) -> Schema:
+    tables = {id: schema[id] for column in columns for id in column.linked(Relation.PARENT)}
+    return Schema("", (*tables.values(), *columns))
+
+
+def _halves(schema: Schema, rng: random.Random) -> tuple[Schema, Schema, set[tuple[str, str]]]:
+    """Two tables with other rows and only some columns in common, one with shortened names."""
+    columns = [e for e in _narrowed(schema, rng) if e.kind is Kind.COLUMN]
+    shared = max(round(len(columns) * rng.choice([0.1, 0.3, 0.5, 0.7, 1])), 1)
+    style = rng.choice(["whole", "clipped", "clipped", "no vowels", "mixed"])
+    left = [
+        replace(e, values=Values(e.values.cells[:400:2]))
+        for e in columns[:shared] + columns[shared::2]
+    ]
+    right = [
+        replace(
+            e,
+            names=(Name(_shortened(e.label, style, rng)),),
+            values=Values(e.values.cells[1:400:2]),
+            description=e.description[len(e.description) // 2 :],
+        )
+        for e in columns[:shared] + columns[shared + 1 :: 2]
+    ]
+    return _of(schema, left), _of(schema, right), {(e.id, e.id) for e in columns[:shared]}
+
+
+def _shortened(name: str, style: str, rng: random.Random) -> str:
+    def piece(word: str) -> str:
+        way = rng.choice(["whole", "clipped", "no vowels"]) if style == "mixed" else style
+        if way == "whole" or not (word.isascii() and word.isalpha()):
+            return word
+        if way == "clipped":
+            return word[: rng.randint(1, 4)]
+        return word[0] + "".join(letter for letter in word[1:] if letter not in "aeiou")
+
+    return rng.choice(["", "_"]).join(map(piece, split(phrase(name))))
