@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from askalign.cli import aligning, looking
+from askalign.cli import aligning, applying, batch, looking, review
 from askalign.cli.terminal import say
 from askalign.errors import AskalignError, InputError
 from askalign.progress import logger
@@ -26,8 +26,11 @@ for command in (
     aligning.match,
     aligning.rerank,
     aligning.verify,
+    review.review,
+    applying.apply,
     looking.evaluate,
     looking.inspect,
+    batch.batch,
 ):
     app.command()(command)
 

@@ -1,0 +1,70 @@
+"""Where a batch runs: in local processes or on a Dask cluster, behind the standard Executor."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import contextmanager
+from multiprocessing import get_context
+from typing import Any
+
+from askalign.errors import AskalignError, InputError
+from askalign.progress import logger
+
+
+class Processes(ThreadPoolExecutor):
+    """Each thread drives a process of its own. In a shared pool, one death fails every job."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers)
+        self._pools: dict[int, Executor] = {}
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        def call() -> Any:
+            if (thread := threading.get_ident()) not in self._pools:
+                self._pools[thread] = ProcessPoolExecutor(1, get_context("spawn"), _quieten)
+            try:
+                return self._pools[thread].submit(fn, *args, **kwargs).result()
+            except BrokenExecutor:
+                del self._pools[thread]
+                raise AskalignError("its process died, perhaps for lack of memory") from None
+
+        return super().submit(call)
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(cancel_futures=True)
+        for pool in self._pools.values():
+            pool.shutdown()
+
+
+def _quieten() -> None:
+    """Workers share one terminal: no progress bars, and no tracebacks after Ctrl-C."""
+    sys.stderr.isatty = lambda: False  # type: ignore[method-assign]
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[Executor]:
+    """Dask gives the jobs of a worker that dies to another."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("to use a scheduler, run: pip install 'askalign[cluster]'") from None
+    try:
+        client: Any = Client(scheduler, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise AskalignError(f"cannot reach the scheduler at {scheduler}: {error}") from None
+    with client:
+        if not client.nthreads():
+            logger.warning("The scheduler has no workers yet. Jobs wait until one joins.")
+        # A job reads and writes files, so an earlier result never stands in for it.
+        yield client.get_executor(pure=False)

@@ -1,0 +1,169 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from askalign.batch import Settings, read_jobs, run
+from askalign.errors import AskalignError, InputError
+from askalign.executors import Processes
+from askalign.readers import read_mapping
+from tests.fake_endpoint import FakeEndpoint, error
+
+QUIET = Settings({"verifier": "none"})
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch, tables):
+    monkeypatch.chdir(tmp_path)
+    for name in "abcd":
+        shutil.copyfile(tables[0], f"{name}.csv")
+    shutil.copyfile(tables[1], "to.csv")
+
+
+def table(*rows, header="source,target,output"):
+    Path("jobs.csv").write_text("\n".join([header, *rows, ""]))
+    return "jobs.csv"
+
+
+def states(settings=QUIET):
+    with ThreadPoolExecutor(1) as executor:
+        outcomes = run(read_jobs("jobs.csv"), settings, executor)
+        return {Path(outcome.job.outputs[0]).stem: outcome.state for outcome in outcomes}
+
+
+def test_a_failed_job_stops_no_other(cli):
+    table("gone.csv,to.csv,out/x.tsv", "a.csv,to.csv,out/a.tsv", "a.csv,to.csv,out/a.json")
+    done = cli("batch", "jobs.csv", "--verifier", "none")
+    assert done.returncode == 1
+    assert f"failed   out/x.tsv: {Path('gone.csv').resolve()}: no such file" in done.stdout
+    assert done.stdout.endswith("1 done, 0 skipped, 1 failed.\n")
+    for output in ("out/a.tsv", "out/a.json"):
+        assert ("e_mail", "EmailAddress") in [row[:2] for row in read_mapping(output)]
+
+
+def test_a_second_run_skips_what_no_input_is_newer_than():
+    Path("folder").mkdir()
+    Path("c.csv").rename("folder/c.csv")
+    Path("known.csv").write_text("source,target,verdict\ne_mail,EmailAddress,no\n")
+    rows = ["a.csv,to.csv,a.tsv,", "b.csv,to.csv,b.tsv,", "folder,to.csv,c.tsv,"]
+    table(*rows, "d.csv,to.csv,d.tsv,known.csv", header="Source, Target, OUTPUT, known")
+    assert states() == dict.fromkeys("abcd", "done")
+    assert ("e_mail", "EmailAddress") not in [row[:2] for row in read_mapping("d.tsv")]
+    assert states() == dict.fromkeys("abcd", "skipped")
+    for name in ("b.csv", "folder/c.csv", "known.csv"):
+        os.utime(name, (time.time() + 1,) * 2)
+    assert states() == {"a": "skipped"} | dict.fromkeys("bcd", "done")
+
+
+def test_a_job_whose_verifier_gives_out_is_not_finished():
+    table("a.csv,to.csv,a.tsv")
+    with FakeEndpoint("vllm") as server:
+        server.script.append(error(401, "bad key"))
+        settings = Settings({"verifier": "openai:model", "base_url": server.url, "budget": 2})
+        assert states(settings) == {"a": "failed"}
+        assert states(settings) == {"a": "done"}
+
+
+def test_paths_count_from_the_table(monkeypatch, tmp_path):
+    table("a.csv,sqlite:///to.db,out/a.tsv")
+    monkeypatch.chdir(tmp_path.parent)
+    (job,) = read_jobs(tmp_path / "jobs.csv")
+    assert job[:2] == (str(tmp_path / "a.csv"), "sqlite:///to.db")
+    assert job.outputs == (str(tmp_path / "out/a.tsv"),)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["source,target", "a.csv,to.csv"], "needs a header"),
+        (["source,target,output"], "lists no jobs"),
+        (["source,target,output", "a.csv,to.csv,"], "job 1 has no output"),
+        (["source,target,output", "a.csv,to.csv,b.csv", "b.csv,to.csv,x.tsv"], "also an input"),
+        (["source,target,output", "a.csv,to.csv,jobs.csv"], "also an input"),
+        (["source,target,output", "a.csv,to.csv,x.tsv", "b.csv,to.csv,./x.tsv"], "another row"),
+    ],
+)
+def test_a_bad_table_is_refused(lines, message):
+    with pytest.raises(InputError, match=message):
+        read_jobs(table(*lines[1:], header=lines[0]))
+
+
+def test_a_process_that_dies_is_replaced_and_then_loads_its_model_once():
+    jobs = read_jobs(table("a.csv,to.csv,a.tsv", "b.csv,to.csv,b.tsv"))
+    with Processes(1) as executor:
+        death = executor.submit(os._exit, 1)
+        assert [outcome.state for outcome in run(jobs, QUIET, executor)] == ["done", "done"]
+        loads = "__import__('sys').modules['askalign.models.encoder'].load_encoder.cache_info()[:2]"
+        reused, loaded = executor.submit(eval, loads).result()
+    assert loaded == 1
+    assert reused
+    with pytest.raises(AskalignError, match="its process died"):
+        death.result()
+
+
+def until(condition):
+    for _ in range(1800):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    pytest.fail("waited in vain")
+
+
+@pytest.fixture
+def start():
+    processes = []
+
+    def start(*words, **options):
+        processes.append(subprocess.Popen([sys.executable, "-m", *words], **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def test_a_cluster_outlives_a_worker_killed_in_mid_job(start):
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", "scheduler.json"]
+    start("dask", "scheduler", "--port", "0", *local)
+    # In another folder, as on another machine.
+    Path("elsewhere").mkdir()
+    local[-1] = str(Path("scheduler.json").resolve())
+    workers = [
+        start("dask", "worker", "--nthreads", "1", "--no-nanny", *local, cwd="elsewhere")
+        for _ in range(2)
+    ]
+    told = Path("scheduler.json")
+    address = json.loads(until(lambda: told.exists() and told.read_text()))["address"]
+
+    waiting, killed = [], threading.Event()
+
+    def judge(source, candidate):
+        waiting.append(source)
+        killed.wait(100)
+        return 0.5
+
+    table(*(f"{name}.csv,to.csv,out/{name}.json" for name in "abcd"))
+    with FakeEndpoint("vllm", judge=judge) as server:
+        asking = ["--verifier", "openai:model", "--base-url", server.url, "--budget", "2"]
+        words = ["askalign", "batch", "jobs.csv", "--scheduler", address, *asking]
+        batch = start(*words, stdout=subprocess.PIPE, text=True)
+        # A job's first question goes alone, so two mean that both workers are in mid-job.
+        until(lambda: len(waiting) == 2 or batch.poll() is not None)
+        assert len(waiting) == 2
+        workers[0].kill()
+        killed.set()
+        printed = batch.communicate(timeout=100)[0]
+    assert batch.returncode == 0
+    assert printed.endswith("4 done, 0 skipped, 0 failed.\n")
+    for name in "abcd":
+        (spending,) = json.loads(Path(f"out/{name}.json").read_text())["spending"]
+        assert spending["answered"] == 2
