@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import CancelledError, Executor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,7 +85,9 @@ def run(batch: list[Job], settings: Settings, executor: Executor) -> Iterator[Ou
     for future in as_completed(futures):
         try:
             yield future.result()
-        except Exception as error:  # A fault of ours, or a worker or the scheduler that died.
+        except CancelledError:
+            yield Outcome(futures[future], "failed", "the scheduler cancelled it, or is gone")
+        except Exception as error:  # A fault of ours, or a worker that died.
             cause = str(error) if isinstance(error, AskalignError) else repr(error)
             yield Outcome(futures[future], "failed", cause)
 

@@ -17,6 +17,8 @@ from contextlib import contextmanager
 from multiprocessing import get_context
 from typing import Any
 
+from tqdm import tqdm
+
 from askalign.errors import AskalignError, InputError
 from askalign.progress import logger
 
@@ -35,7 +37,7 @@ class Processes(ThreadPoolExecutor):
             try:
                 return self._pools[thread].submit(fn, *args, **kwargs).result()
             except BrokenExecutor:
-                del self._pools[thread]
+                self._pools.pop(thread).shutdown()
                 raise AskalignError("its process died, perhaps for lack of memory") from None
 
         return super().submit(call)
@@ -50,6 +52,8 @@ def _quieten() -> None:
     """Workers share one terminal: no progress bars, and no tracebacks after Ctrl-C."""
     sys.stderr.isatty = lambda: False  # type: ignore[method-assign]
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Its own lock is a semaphore, which a killed process would leave behind.
+    tqdm.set_lock(threading.RLock())
 
 
 @contextmanager
