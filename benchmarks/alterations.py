@@ -21,15 +21,18 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
     tables = [case for case in cases if case.is_table]
     for number, case in enumerate(tables):
         source, target = case.schemas
-        if case.family != "fabricated":
+        if case.family not in ("fabricated", "everyday"):
             for schema in (source, source, target):
                 *halves, matches = _halves(schema, rng)
                 yield case, *halves, matches, "halves"
                 yield case, *map(_bare, halves), matches, "bare halves"
-        elif number % 2:
+        elif number % 2 and case.family == "fabricated":
             continue
-        if any(element.values for element in source) and case.suite != "gdc-sm":
+        if any(element.description for element in source):
+            yield case, _bare(source), target, case.matches, "one description"
+        elif case.suite != "gdc-sm":
             yield case, _bare(source), _bare(target), case.matches, "bare"
+        if all(any(e.values for e in schema) for schema in case.schemas) and case.suite != "gdc-sm":
             hashed = [replace(e, names=(Name(f"{rng.getrandbits(32):08x}"),)) for e in target]
             yield case, source, Schema("", tuple(hashed)), case.matches, "hashed"
 
@@ -37,7 +40,13 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
     strangers = [case for case in cases if case.suite in ("valentine-opendata", "conference")]
     for case in cases:
         others = [other for other in strangers if other.is_table == case.is_table]
-        if case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
+        if case.suite == "everyday":
+            other = rng.choice([c for c in cases if c.suite == case.suite]).schemas[1]
+            labels = [{phrase(e.label) for e in schema} for schema in (*case.schemas, other)]
+            if labels[2].isdisjoint(labels[0] | labels[1]):
+                yield case, case.schemas[0], other, set(), "unrelated"
+                yield case, _bare(case.schemas[0]), _bare(other), set(), "unrelated"
+        elif case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
             for schema in case.schemas:
                 other = rng.choice(others).schemas[0]
                 if case.is_table:

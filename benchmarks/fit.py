@@ -7,26 +7,23 @@ cannot be negative, and each situation's are drawn toward their common mean.
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import lsq_linear
 from scipy.special import expit
 
 from askalign.inference.marginals import competition
 from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
 from askalign.matchers.pool import Pool
-from askalign.matchers.prior import SHARING, WEIGHTS_FILE, crowding
+from askalign.matchers.prior import MOST_SHARING, SHARING, WEIGHTS_FILE, crowding
 from askalign.writers import write_table
 from benchmarks.alterations import altered
-from benchmarks.suites import Case
+from benchmarks.suites import Bench, Case
 
 # A suite counts for at most this many matches, so that the large ones do not drown the small.
 MATCHES_PER_SUITE = 250
-ALTERED_WEIGHT = 0.25
-TOWARD_MEAN, TOWARD_ZERO = 3.0, 0.7
-STEPS = 25
+ALTERED_WEIGHTS = {"": 1, "bare": 0.6, "unrelated": 0.6, "halves": 0.12, "bare halves": 0.12}
+TOWARD_MEAN, TOWARD_ZERO = 4.0, 0.4
+STEPS = 16
 
 
 @dataclass
@@ -53,7 +50,7 @@ def examples(cases: list[Case]) -> list[Example]:
         matches[example.case.suite, example.alteration] += max(example.truth.sum(), 5)
     for example in found:
         weight = min(MATCHES_PER_SUITE / matches[example.case.suite, example.alteration], 2)
-        example.weight = weight * (ALTERED_WEIGHT if example.alteration else 1)
+        example.weight = weight * ALTERED_WEIGHTS.get(example.alteration, 0.3)
         example.weight *= 0.5 if example.case.family == "fabricated" else 1
     return found
 
@@ -102,7 +99,7 @@ class Design:
             np.arange(len(self.x)), self.situations
         ]
         own = own.astype(float)
-        sharing = np.exp(np.minimum((self.z * weights[self.usual, split:]).sum(axis=1), 0))
+        sharing = MOST_SHARING * expit((self.z * weights[self.usual, split:]).sum(axis=1))
         return own, own + competition(self.ends, own, sharing), sharing
 
     def _extra_partners(self, own, marginal, sharing):
@@ -128,7 +125,10 @@ class Design:
         count = len(SITUATIONS)
         free = np.array([kind in (BASE_RATE, SHARING) for kind, _ in self.measures + self.signs])
         constant = np.array([name.startswith("any ") for _, name in self.measures + self.signs])
-        penalty = np.kron(np.eye(count) - 1 / count, np.diag(np.where(constant, 0.1, TOWARD_MEAN)))
+        tabular = np.array(["columns" in situation for situation in SITUATIONS])
+        kin = tabular[:, None] == tabular
+        apart = np.eye(count) - 0.7 * kin / kin.sum(axis=1) - 0.3 / count
+        penalty = np.kron(apart, np.diag(np.where(constant, 0.1, TOWARD_MEAN)))
         penalty += np.kron(np.eye(count), np.diag(np.where(constant, 0.01, TOWARD_ZERO)))
         lower = np.tile(np.where(free, -np.inf, 0), count)
         weights = np.tile(-3.0 * constant, (count, 1)) if start is None else start.copy()
@@ -139,6 +139,7 @@ class Design:
             own, marginal, sharing = self.believe(weights)
             expected, extra = expit(marginal), self._extra_partners(own, marginal, sharing)
             true_extra = np.maximum(true_partners - 1, 0)
+            room = 1 - sharing / MOST_SHARING
             gradient, curvature = -penalty @ weights.ravel(), penalty.copy()
             for situation in range(count):
                 for x, rows, error, spread, at in (
@@ -152,8 +153,8 @@ class Design:
                     (
                         self.z,
                         self.usual,
-                        element_mass * (true_extra - extra),
-                        element_mass * (extra + true_extra),
+                        element_mass * (true_extra - extra) * room,
+                        element_mass * (extra + true_extra) * room,
                         slice(split, width),
                     ),
                 ):
@@ -162,10 +163,7 @@ class Design:
                     part = x[rows].astype(float)
                     gradient[at] += part.T @ error[rows]
                     curvature[at, at] += part.T * (spread + 0.1 * np.abs(error))[rows] @ part
-            # A Newton step that keeps to the bounds.
-            root = cholesky(curvature)
-            goal = solve_triangular(root, gradient, trans="T")
-            step = lsq_linear(root, goal, (lower - weights.ravel() - 1e-12, np.inf), "bvls").x
+            step = _bounded_step(curvature, gradient, lower - weights.ravel())
             weights += step.reshape(count, width)
         return weights
 
@@ -174,36 +172,50 @@ class Design:
             yield [str(number), kind, name, *(f"{round(weight, 3) + 0:g}" for weight in row)]
 
 
-def fit(found: list[Example], left_out: Path | None, families: list[str]) -> None:
-    """Write the product's weights and, into `left_out`, a file without each family."""
+def _bounded_step(curvature, gradient, least):
+    """The Newton step, with each weight that would pass its bound held at it."""
+    held = (least >= 0) & (gradient <= 0)
+    while True:
+        step = np.where(held, least, 0)
+        rest = gradient - curvature @ step
+        step[~held] = np.linalg.solve(curvature[np.ix_(~held, ~held)], rest[~held])
+        if (step >= least).all():
+            return step
+        held |= step < least
+
+
+def fit(bench: Bench) -> None:
+    """Rebuild the shipped weights, and a set without each family of suites."""
+    found = examples(bench.cases())
+    families = list(dict.fromkeys(example.case.family for example in found))
     evidence = [e.candidates.evidence for e in found]
     signs = [crowding(e.candidates, None) for e in found]
     everything = Design(found, evidence, signs, [np.ones(len(e.truth), bool) for e in found])
     cuts = np.cumsum([len(e.truth) for e in found])[:-1]
     all_weights = np.array([e.weight for e in found])
-    first = everything.fit(all_weights, steps=12)
+    first = everything.fit(all_weights, steps=10)
     # Hopeless pairs add nothing to a gradient, and most of the time.
     own, marginal, _ = everything.believe(first)
-    keep = np.split((own > -6) | (marginal > -8) | (everything.truth > 0), cuts)
+    keep = np.split((own > -3) | (marginal > -7) | (everything.truth > 0), cuts)
     early, second = Design(found, evidence, signs, keep), None
 
     for family in [None, *families]:
         weights = all_weights * [e.case.family != family for e in found]
-        fitted = early.fit(weights, first, 12)
+        fitted = early.fit(weights, first, 6)
         own, marginal, _ = everything.believe(fitted)
         context = [
-            e.candidates.in_context(p)
-            for e, p in zip(found, np.split(expit(marginal), cuts), strict=True)
+            e.candidates.in_context(o, expit(m))
+            for e, o, m in zip(found, np.split(own, cuts), np.split(marginal, cuts), strict=True)
         ]
         crowds = [
             crowding(e.candidates, o) for e, o in zip(found, np.split(own, cuts), strict=True)
         ]
         late = Design(found, context, crowds, keep)
-        refitted = late.fit(weights, second, 12 if family else STEPS)
+        refitted = late.fit(weights, second, 6 if family else STEPS)
         if family is None:
             first, second = fitted, refitted
         write_table(
-            left_out / f"{family}.tsv" if family else WEIGHTS_FILE,
+            bench.weights_without(family) if family else WEIGHTS_FILE,
             ["pass", "kind", "measure", *SITUATIONS],
             [*early.rows(1, fitted), *late.rows(2, refitted)],
         )

@@ -1,13 +1,20 @@
 """The cases in a data folder, and how a suite is scored."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
+from askalign import Aligner
 from askalign.alignment import Alignment, Correspondence
+from askalign.answer_log import digest
 from askalign.evaluation import Scores, evaluate
+from askalign.matchers.prior import read_weights
+from askalign.proposal import Matching, Proposal
+from askalign.questions import Answer, Cost, Judgement, Verdict, Verifier
 from askalign.readers import read_mapping, read_schema
 
 # Suites made from the same material are left out of a fit together.
@@ -56,13 +63,90 @@ class Case:
         return evaluate(alignment, self.reference)
 
 
-def cases(data: Path, suites: Iterable[str] = ()) -> list[Case]:
-    wanted = set(suites)
-    folders = [f for kind in ("tables", "ontologies") for f in sorted(data.glob(f"{kind}/*/*/"))]
-    found = [Case(f) for f in folders if not wanted or f.parent.name in wanted]
-    if missing := wanted - {case.suite for case in found} or not found:
-        raise SystemExit(f"{data}: found no cases" + (f" of {missing}" if wanted else ""))
-    return found
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    # Holds the everyday suite, the weights fitted without each family, and the models' answers.
+    work: Path
+    suites: Sequence[str] = ()
+    verifier: str = "local"
+
+    def cases(self, *suites: str) -> list[Case]:
+        wanted = set(suites or self.suites)
+        folders = [
+            folder
+            for root in (self.data, self.work)
+            for kind in ("tables", "ontologies")
+            for folder in sorted(root.glob(f"{kind}/*/*/"))
+        ]
+        found = [Case(folder) for folder in folders if not wanted or folder.parent.name in wanted]
+        if missing := wanted - {case.suite for case in found}:
+            raise SystemExit(f"{self.data}: found no cases of {', '.join(missing)}")
+        return found
+
+    def weights_without(self, family: str) -> Path:
+        return self.work / "weights" / f"{family}.tsv"
+
+    def proposal(self, case: Case, *, left_out: bool = False, **options) -> Proposal:
+        """The slow part of a job, to be used for many runs."""
+        weights = read_weights(self.weights_without(case.family)) if left_out else None
+        return Matching(weights=weights, **options)(*case.schemas, ())
+
+    def remembering(self, verifier: Verifier) -> Verifier:
+        """Keep a local model's answers by prompt, so that no benchmark computes one twice."""
+        return _Remembering(verifier, self.work / "answers" / f"{digest(verifier.name)}.jsonl")
+
+
+class _Remembering(Verifier):
+    logged = False
+
+    def __init__(self, model: Verifier, file: Path) -> None:
+        for setting in ("name", "default_budget", "batch", "trust", "can_judge"):
+            setattr(self, setting, getattr(model, setting))
+        self._model, self._file = model, file
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        self._known = dict(map(json.loads, file.read_text().splitlines()))
+
+    def prompt(self, question):
+        return self._model.prompt(question)
+
+    def answer(self, questions):
+        keys = {id(question): digest(self.prompt(question)) for question in questions}
+        new = [question for question in questions if keys[id(question)] not in self._known]
+        for answer in self._model.answer(new) if new else ():
+            key = keys[id(answer.question)]
+            self._known[key] = [*answer.judgements[0], answer.cost.tokens]
+            with self._file.open("a") as file:
+                print(json.dumps([key, self._known[key]]), file=file)
+        for question in questions:
+            verdict, confidence, tokens = self._known[keys[id(question)]]
+            judgement = Judgement(Verdict(verdict), confidence)
+            yield Answer(question, (judgement,), self.name, Cost(1, tokens))
+
+
+def run(proposal: Proposal, verifier=None, budget=None, *, seed=0, **options) -> Alignment:
+    aligner = Aligner(
+        proposal.source, proposal.target, answers=False, seed=seed, propose=lambda *_: proposal
+    )
+    if verifier:
+        aligner.consult(verifier, budget, **options)
+    return aligner.alignment()
+
+
+@contextmanager
+def figure(name: str, panels: int = 1):
+    """A figure for the docs, and its axes."""
+    from matplotlib.figure import Figure
+
+    drawing = Figure((4.6 * panels, 3.4), dpi=110, layout="constrained")
+    axes = drawing.subplots(1, panels, squeeze=False)[0]
+    yield axes
+    for plot in axes:
+        plot.grid(alpha=0.25)
+        plot.legend(frameon=False)
+        plot.spines[["top", "right"]].set_visible(False)
+    drawing.savefig(Path(__file__).parents[1] / "docs" / "images" / f"{name}.png")
 
 
 def suite_f1(scored: Iterable[tuple[Case, Scores]]) -> float:

@@ -27,7 +27,9 @@ def oracle(world, **options):
 def test_no_budget_is_ever_exceeded(seed):
     rng, world = random.Random(seed), World(30, 4, seed)
     unit = list(Unit)[seed % 3]
-    amount = {Unit.PAIRS: rng.randrange(70), Unit.TOKENS: rng.randrange(1500)}.get(unit, rng.random())
+    amount = {Unit.PAIRS: rng.randrange(70), Unit.TOKENS: rng.randrange(1500)}.get(
+        unit, rng.random()
+    )
     replies = [True, False, Verdict.UNSURE, Verdict.PASSED, Verdict.FAILED]
     verifier = Recorder(
         lambda pair: rng.choices([pair in world.truth, *replies], [15, 1, 1, 1, 1, 2])[0],
@@ -99,7 +101,9 @@ def test_a_model_that_gives_out_leaves_its_answers_in_the_result():
     verifier = Recorder(judge)
     with pytest.raises(ModelError) as raised:
         consulted(world, verifier, 30)
-    judged = [pair[:2] for pair in raised.value.alignment.candidates if pair.decided_by == "recorder"]
+    judged = [
+        pair[:2] for pair in raised.value.alignment.candidates if pair.decided_by == "recorder"
+    ]
     assert sorted(judged) == sorted(verifier.asked)
 
 

@@ -131,7 +131,9 @@ def test_a_rejection_outlives_new_versions_of_the_inputs(tmp_path, log):
     askalign.match(columns("a", "price", "colour", "old"), target, known=known, **options)
 
     later = columns("a2", "price", "colour", "size")
-    later = replace(later, elements=(replace(later["price"], description="net"), *later.elements[1:]))
+    later = replace(
+        later, elements=(replace(later["price"], description="net"), *later.elements[1:])
+    )
     alignment = askalign.match(later, target, **options)
     assert {pair[:2] for pair in alignment} == {("colour", "shade"), ("size", "size")}
     assert alignment.notes == (

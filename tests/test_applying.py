@@ -27,7 +27,7 @@ def test_values_pass_through_unchanged(ending):
     with Path("in.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("no", "first"), *((value, "x") for value in values)])
     applied = apply("in.csv", "to.csv", [("no", "Id"), ("first", "Name")], f"out.{ending}")
-    header, rows = read_rows(f"out.{ending}")
+    header, rows, _ = read_rows(f"out.{ending}")
     assert header == ["Name", "Extra", "Id"]
     assert [list(row) for row in rows] == [["x", "", value] for value in values]
     assert applied.rows == len(values)
@@ -114,3 +114,12 @@ def test_memory_does_not_grow_with_the_table():
     finally:
         tracemalloc.stop()
     assert peak < Path("big.csv").stat().st_size / 3
+
+
+def test_empty_lines_are_missing_values_in_one_column_and_reported_in_several(tmp_path):
+    one, two, out = (tmp_path / name for name in ("one.csv", "two.csv", "out.csv"))
+    one.write_text("a\n1\n\n2\n")
+    two.write_text("a,b\n1,x\n,\n2,y\n")
+    assert apply(one, two, [("a", "b")], out).rows == 3
+    assert out.read_text() == "a,b\n,1\n,\n,2\n"
+    assert apply(two, one, [("b", "a")], out)[::3] == (2, ["skipped rows with nothing in them: 1"])

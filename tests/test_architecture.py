@@ -36,5 +36,7 @@ def test_imports_point_one_way():
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, askalign.cli; print(sorted({'numpy', 'polars', 'openai'} & set(sys.modules)))"
+    code = (
+        "import sys, askalign.cli; print(sorted({'numpy', 'polars', 'openai'} & set(sys.modules)))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

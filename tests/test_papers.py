@@ -111,7 +111,12 @@ ANSWERS = {
 @pytest.mark.parametrize(("threshold", "accepted"), [(None, 3), (0.65, 2)])
 def test_face_value_asks_about_every_pair_and_ranks_as_the_paper(threshold, accepted):
     alignment = askalign.verify(
-        SOURCE, TARGET, list(ANSWERS), verifier=replay(ANSWERS), face_value=True, threshold=threshold
+        SOURCE,
+        TARGET,
+        list(ANSWERS),
+        verifier=replay(ANSWERS),
+        face_value=True,
+        threshold=threshold,
     )
     probabilities = [pair.probability for pair in alignment.candidates]
     assert probabilities == pytest.approx([0.9, 0.65, 0.6, 0.5, 0.3, 0.01])
@@ -121,5 +126,8 @@ def test_face_value_asks_about_every_pair_and_ranks_as_the_paper(threshold, acce
 def test_an_audit_judges_exactly_the_given_pairs(tables):
     pairs = [("e_mail", "EmailAddress"), ("town", "FullName"), ("nothing", "City")]
     alignment = askalign.verify(*tables[:2], pairs, verifier="none")
-    assert [(p.source, p.chosen) for p in alignment.candidates] == [("e_mail", True), ("town", False)]
+    assert [(p.source, p.chosen) for p in alignment.candidates] == [
+        ("e_mail", True),
+        ("town", False),
+    ]
     assert "nothing = City" in alignment.notes[-1]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from askalign.aligner import Aligner as Aligner
     from askalign.alignment import Alignment as Alignment
+    from askalign.applying import apply as apply
     from askalign.errors import InputError as InputError
     from askalign.errors import ModelError as ModelError
     from askalign.evaluation import evaluate as evaluate
@@ -25,6 +26,7 @@ _HOMES = {
     "ModelError": "errors",
     "Question": "questions",
     "Verifier": "questions",
+    "apply": "applying",
     "evaluate": "evaluation",
     "match": "jobs",
     "read_mapping": "readers",

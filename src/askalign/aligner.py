@@ -21,14 +21,22 @@ from askalign.inference.belief import Offer
 from askalign.inference.calibration import Channel, Weigher, calibrate
 from askalign.progress import progress_bar
 from askalign.proposal import Matching, Proposer
-from askalign.questions import PERSON, Answer, Budget, Judgement, Question, Unit, Verdict, Verifier
+from askalign.questions import (
+    PERSON,
+    Answer,
+    Budget,
+    Judgement,
+    Question,
+    Trust,
+    Unit,
+    Verdict,
+    Verifier,
+)
 from askalign.readers import Input, read_schema
 from askalign.witness import Witness
 
 _PERSON = Channel(0.99, 0.99)
 _FINAL = {Verdict.YES: np.inf, Verdict.NO: -np.inf}
-# Up to this many answers, half of a round may go to testing the verifier.
-_PROBATION = 64
 
 
 class Aligner:
@@ -173,7 +181,11 @@ class Aligner:
         if witness := self._witnesses.get(verifier.name):
             witness.verifier, witness.budget = verifier, limit
             return witness
-        witness = Witness(verifier, limit, weigh, self._log, self._positions)
+        trust = verifier.trust(self._question([0])) if self._pairs else Trust()
+        askable = np.array(
+            [verifier.can_judge(self.source[s], self.target[t]) for s, t in self._pairs], bool
+        )
+        witness = Witness(verifier, limit, trust, weigh, askable, self._log, self._positions)
         self._witnesses[verifier.name] = witness
         self._end_round(witness)
         witness.recall(self._question)
@@ -184,10 +196,8 @@ class Aligner:
 
     def _select(self, witness: Witness, released: float) -> list[Question]:
         verifier, answered = witness.verifier, len(witness.judgements)
-        open = self._open()
+        open = self._open() & witness.askable
         open[list(witness.judgements)] = False
-        if verifier.askable is not None:
-            open &= self._mask(verifier.askable)
         refused = np.zeros_like(open)
         refused[witness.said(Verdict.NO)] = True
         # Rounds grow, since each answer changes less of what should be asked next.
@@ -200,7 +210,7 @@ class Aligner:
             released - witness.spent,
             size,
             verifier.width,
-            size // 2 if answered < min(_PROBATION, witness.budget.amount / 3) else 0,
+            int(size * witness.share_of_controls),
             np.random.default_rng([self._seed, answered]),
         )
         return [self._question(pairs, shuffled=True) for pairs in self._belief.select(offer)]

@@ -21,6 +21,7 @@ class Applied(NamedTuple):
     # Target columns that stayed empty, and source columns whose values were not written.
     empty: list[Element]
     unused: list[Element]
+    notes: list[str]
 
 
 def apply(source: File, target: Input, mapping: Pairs, output: File) -> Applied:
@@ -28,7 +29,7 @@ def apply(source: File, target: Input, mapping: Pairs, output: File) -> Applied:
     into, given = read_schema(target), Given.read(mapping, "the mapping")
     source, output = os.fspath(source), os.fspath(output)
     check_table(output, [source, into.origin, given.name])
-    ids, rows = read_rows(source)
+    ids, rows, notes = read_rows(source)
     origin = Schema(source, tuple(Element(id, Kind.COLUMN) for id in ids))
     fills = _fills(given, origin, into)
     table, columns = _table(given.name, into, list(fills))
@@ -51,7 +52,7 @@ def apply(source: File, target: Input, mapping: Pairs, output: File) -> Applied:
     write_table(output, [column.id.removeprefix(prefix) for column in columns], rewritten())
     used = set(fills.values())
     empty = [column for column in columns if column.id not in fills]
-    return Applied(count, empty, [column for column in origin if column.id not in used])
+    return Applied(count, empty, [column for column in origin if column.id not in used], notes)
 
 
 def _fills(given: Given, source: Schema, target: Schema) -> dict[str, str]:
@@ -73,7 +74,7 @@ def _fills(given: Given, source: Schema, target: Schema) -> dict[str, str]:
 
     claims: dict[str, list[tuple[str, str]]] = {}
     for s, t in pairs:
-        for column in target[t].linked(Relation.MEMBER) or [t]:
+        for column in target[t].members:
             claims.setdefault(column, []).append((s, t))
     unclear = [
         f"{column} ({listed([(source[s].title, target[t].title) for s, t in claim])})"

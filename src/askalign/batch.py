@@ -47,7 +47,7 @@ class Outcome(NamedTuple):
 
 def read_jobs(path: File) -> list[Job]:
     """Paths count from the table's folder. Rows with the same inputs are one job."""
-    header, rows = read_rows(path)
+    header, rows, _ = read_rows(path)
     names = [name.strip().lower() for name in header]
     if not set(_NEEDED) <= set(names):
         raise InputError(f"{path}: needs a header with source, target and output")

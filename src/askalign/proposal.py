@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -69,7 +70,10 @@ class Matching:
         source, target, groups = with_groups(source, target, {*decided, *only})
         background = None if self.background is None else read_schema(self.background)
         pool = Pool(*with_synonyms(source, target, background))
-        candidates = Candidates(pool, self.encoder, pool.number([*decided, *only, *groups]))
+        # A group whose values spell a column leaves no room for its members to equal that column.
+        outdone = [p for s, t in groups for p in product(source[s].members, target[t].members)]
+        given, barred = pool.number([*decided, *only, *groups]), pool.number(outdone)
+        candidates = Candidates(pool, self.encoder, given, barred)
         prior = weigh(
             candidates,
             self.weights or read_weights(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -130,19 +130,23 @@ class Verifier(ABC):
 
     name: str
     default_budget = Budget(200)
-    trust = Trust()
     # The most candidates in one question.
     width = 1
     # The fewest questions that make a round efficient.
     batch = 8
     # Whether its answers go into the answer log. Those that are not real opinions must not.
     logged = True
-    # The only pairs it can be asked about, or None for all.
-    askable: Collection[tuple[str, str]] | None = None
 
     @abstractmethod
     def prompt(self, question: Question) -> str:
         """The question as this verifier sees it. Equal prompts are one piece of evidence."""
+
+    def can_judge(self, source: Element, target: Element) -> bool:
+        return True
+
+    def trust(self, question: Question) -> Trust:
+        """What its answers are first taken to be worth, in a job with questions like this one."""
+        return Trust()
 
     def cost(self, question: Question, unit: Unit) -> float:
         """The most that one attempt at the question can cost."""

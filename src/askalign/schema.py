@@ -131,6 +131,11 @@ class Element:
         return self.id if self.kind is Kind.COLUMN else self.label
 
     @property
+    def members(self) -> list[str]:
+        """The ids of a group's columns, or else this element's own."""
+        return self.linked(Relation.MEMBER) or [self.id]
+
+    @property
     def matchable(self) -> bool:
         return not (self.obsolete or self.context_only or self.kind is Kind.TABLE)
 

@@ -10,14 +10,26 @@ import numpy as np
 
 from askalign.alignment import Preview, Spending
 from askalign.answer_log import AnswerLog, digest
-from askalign.arrays import Floats, Ints
+from askalign.arrays import Floats, Ints, Mask
 from askalign.errors import InputError
 from askalign.inference.calibration import Opinions, Weigher
-from askalign.questions import Answer, Budget, Cost, Judgement, Question, Unit, Verdict, Verifier
+from askalign.questions import (
+    Answer,
+    Budget,
+    Cost,
+    Judgement,
+    Question,
+    Trust,
+    Unit,
+    Verdict,
+    Verifier,
+)
 
 # A question that gets no reply is put this many times, not counting those that cost nothing.
 _ATTEMPTS = 3
 _FREE_ATTEMPTS = 8
+_PROBATION = 48
+_PROVEN_ACCURACY = 0.75
 _PROMPTS_PREVIEWED = 3
 _EVIDENCE = (Verdict.YES, Verdict.NO, Verdict.PASSED)
 
@@ -29,22 +41,34 @@ class Witness:
         self,
         verifier: Verifier,
         budget: Budget,
+        trust: Trust,
         weigh: Weigher,
+        askable: Mask,
         log: AnswerLog,
         positions: Mapping[tuple[str, str], int],
     ) -> None:
         self.verifier, self.budget, self.cost = verifier, budget, Cost()
         self._weigh, self._log, self._positions = weigh, log, positions
+        self._trust, self.askable = trust, askable
         self.judgements: dict[int, Judgement] = {}
         # By the prompt's digest.
         self._replies: dict[str, tuple[Judgement, ...]] = {}
         self.remembered = 0
-        self.errors = weigh(Opinions.of([]), np.zeros(0), verifier.trust)
+        self.errors = weigh(Opinions.of([]), np.zeros(0), trust)
 
     @property
     def spent(self) -> float:
         # A pair that never got its reply has been asked about all the same.
         return (self.cost + Cost(pairs=len(self.said(Verdict.FAILED))))[self.budget.unit]
+
+    @property
+    def share_of_controls(self) -> float:
+        """How much of a round may go to testing the verifier, until it has proved itself."""
+        if self._trust.doubt < Trust().doubt:  # It was measured beforehand.
+            return 0
+        if len(self.judgements) < min(_PROBATION, self.budget.amount / 4):
+            return 1 / 2
+        return 1 / 3 if sum(self.errors.channel) / 2 < _PROVEN_ACCURACY else 0
 
     def said(self, *verdicts: Verdict) -> Ints:
         """Sorted, so that the order in which answers arrived changes nothing."""
@@ -98,7 +122,7 @@ class Witness:
         """Refit the error model to the pairs' log-odds without it; return what it adds to each."""
         pairs = self.said(*_EVIDENCE)
         opinions = Opinions.of([self.judgements[pair] for pair in pairs.tolist()])
-        self.errors = self._weigh(opinions, others[pairs], self.verifier.trust)
+        self.errors = self._weigh(opinions, others[pairs], self._trust)
         evidence = np.zeros(len(others))
         evidence[pairs] = self.errors.weights
         return evidence

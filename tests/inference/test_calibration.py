@@ -25,7 +25,9 @@ def test_error_rates_are_recovered_without_labels(sensitivity, specificity):
     fitted = calibrate(verdicts(yes), prior, Trust())
     assert fitted.verdicts == pytest.approx((sensitivity, specificity), abs=0.04)
     if max(sensitivity, specificity) < 0.95:
-        assert fitted.weights[yes] == pytest.approx(np.log(sensitivity / (1 - specificity)), abs=0.3)
+        assert fitted.weights[yes] == pytest.approx(
+            np.log(sensitivity / (1 - specificity)), abs=0.3
+        )
 
 
 def test_a_shy_models_scores_are_recentred():

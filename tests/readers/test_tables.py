@@ -121,7 +121,7 @@ def test_frames_with_odd_headers_and_cells():
 
 def test_json_lines_keys_may_be_nested_or_late(file):
     path = file("t.jsonl", '{"a": {"b": 1.10}}\n\n{"c": 12345678901234567890.5}\n')
-    ids, rows = read_rows(path)
+    ids, rows, _ = read_rows(path)
     assert (ids, list(rows)) == (["a.b", "c"], [["1.10", ""], ["", "12345678901234567890.5"]])
 
 
@@ -187,7 +187,7 @@ def test_rows_come_back_as_written(file):
         ]
         text = io.StringIO()
         csv.writer(text, delimiter=rng.choice(",;\t|")).writerows([header, *rows])
-        ids, found = read_rows(file("t.csv", text.getvalue()))
+        ids, found, _ = read_rows(file("t.csv", text.getvalue()))
         assert (ids, list(found)) == (header, rows)
 
 

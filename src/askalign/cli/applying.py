@@ -37,4 +37,6 @@ def apply(
         if columns:
             names = (plain(column.id) + " (required)" * column.required for column in columns)
             say(f"{heading}: {', '.join(names)}", err=True)
+    for note in applied.notes:
+        say(f"note: {source.name}: {note}", err=True)
     say(f"Wrote {counted(applied.rows, 'row')} to {output}", err=True)

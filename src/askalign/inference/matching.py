@@ -15,7 +15,7 @@ from askalign.inference.marginals import competition
 from askalign.inference.selection import entropy, select_questions
 
 # However little else matches, a pair less likely than this is not proposed.
-LEAST_CHOSEN = 0.25
+LEAST_CHOSEN = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,9 @@ class MatchingBelief:
             so_far = np.cumsum(ranked) - ranked
             worthy = ranked >= so_far / (np.arange(len(ranked)) + ranked.sum() + 1e-12)
             order = order[np.logical_and.accumulate(worthy & (ranked >= LEAST_CHOSEN))]
+            # Choosing nothing is wholly right if nothing matches.
+            if 2 * ranked[: len(order)].sum() < (len(order) + ranked.sum()) * np.prod(1 - ranked):
+                order = order[:0]
 
         chosen = np.zeros(len(ranked), bool)
         full: set[int] = set()

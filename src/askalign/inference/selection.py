@@ -17,6 +17,7 @@ LEAST_INFORMATION = 0.01
 # Once all of a source's likely candidates are refused, the rest are given at least this chance:
 # the prior has just been shown wrong there.
 _SECOND_CHANCE = 0.05
+_DEEPEST = 10
 # Toss-ups cannot tell a good verifier from a coin. Pairs about this certain can.
 _CONTROL = 0.93
 
@@ -81,7 +82,8 @@ def select_questions(
 
 def _worth(sources: Ints, probabilities: Floats, offer: Offer) -> Floats:
     if offer.width > 1:
-        lost = np.bincount(sources, offer.refused) > 0
+        refusals = np.bincount(sources, offer.refused)
+        lost = (refusals > 0) & (refusals < _DEEPEST)
         lost &= np.bincount(sources, probabilities) < 0.5
         floor = lost[sources] * (probabilities > 0) * _SECOND_CHANCE * (1 + probabilities)
         probabilities = np.maximum(probabilities, floor)

@@ -47,7 +47,9 @@ def fits(pool: Pool, ends: Ints) -> Floats:
         math.exp(-cost(pool.aliases[a].words, pool.aliases[b].words))
         for a, b in zip(short[inside].tolist(), long[inside].tolist(), strict=True)
     ]
-    fit *= np.where(lengths[short] == lengths[long], 1, -np.expm1(-lengths[short] / _TELLING_LETTERS))
+    fit *= np.where(
+        lengths[short] == lengths[long], 1, -np.expm1(-lengths[short] / _TELLING_LETTERS)
+    )
     return largest(fit * pool.closeness[aliases].prod(axis=0), pair, ends.shape[1])
 
 
@@ -79,7 +81,9 @@ def _piece(piece: str, word: str) -> float | None:
     """What it costs to write `piece` for `word`; None if no longer piece can stand for it."""
     if word.isdecimal():
         return 0 if piece == word else math.inf if word.startswith(piece) else None
-    skeletons = [start + word[len(start) :].translate(v) for v in _NO_VOWELS for start in ("", word[0])]
+    skeletons = [
+        start + word[len(start) :].translate(v) for v in _NO_VOWELS for start in ("", word[0])
+    ]
     if word.startswith(piece) or piece in skeletons:
         return 0
     if LCSseq.similarity(piece, word) < len(piece):

@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from askalign.arrays import Floats, Ints
-from askalign.matchers import abbreviations, structure
+from askalign.arrays import Floats, Ints, Mask
+from askalign.matchers import abbreviations, rivals, structure
 from askalign.matchers.meaning import Meaning
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
-from askalign.matchers.retrieval import distinct, retrieve
+from askalign.matchers.retrieval import NO_PAIRS, distinct, retrieve
 from askalign.matchers.values import ValueProfiles
-from askalign.matchers.vectors import Rows, both, largest
+from askalign.matchers.vectors import Rows, both
 from askalign.schema import Kind
 
 BASE_RATE = "base rate"
 # Each has its own weights, since the same score means more in one than in another.
 SITUATIONS = (
+    "unnamed columns",
     "columns with values",
+    "columns with permitted values",
     "described columns",
     "bare columns",
     "translated terms",
     "properties",
     "classes",
+)
+# Hashes, and numbered stand-ins such as `column 3`.
+_MEANINGLESS = re.compile(
+    r"(?=.*\d)[\da-f-]{6,}|(col|column|field|var|attr|attribute|unnamed|[a-z])?[\W_]*\d+", re.I
 )
 
 # An abbreviation looks unlike its full name by these measures, which must not count against it.
@@ -34,7 +42,12 @@ _SPELT_OUT = {
 _LEADING = {
     "names": ("trigrams of closest names", "words explained"),
     "abbreviations": ("abbreviation",),
-    "meaning": ("meaning of all names", "meanings explained in context", "meaning of descriptions"),
+    "meaning": (
+        "meaning of all names",
+        "meanings explained in context",
+        "meaning of descriptions",
+        "words of descriptions",
+    ),
     "values": ("same population", "trigrams of values", "shapes of values"),
 }
 
@@ -42,7 +55,10 @@ _LEADING = {
 class Candidates:
     """Evidence is signed so that more always speaks for a match, the base rate's aside."""
 
-    def __init__(self, pool: Pool, encoder: str | None, given: Ints | None = None) -> None:
+    def __init__(
+        self, pool: Pool, encoder: str | None, given: Ints = NO_PAIRS, barred: Ints = NO_PAIRS
+    ) -> None:
+        """`given` pairs are candidates whatever retrieval finds; `barred` ones only if given."""
         self.pool = pool
         self.names = Names(pool)
         meaning = Meaning(pool, self.names, encoder)
@@ -59,7 +75,8 @@ class Candidates:
         if (meaning.described & columns).any():
             views.append((meaning.of_descriptions, each))
         ends = retrieve(pool, views)
-        self.ends = ends = ends if given is None else distinct(np.hstack([ends, given]), len(pool))
+        ends = ends[:, ~np.isin([len(pool), 1] @ ends, [len(pool), 1] @ barred)]
+        self.ends = ends = distinct(np.hstack([ends, given]), len(pool))
 
         spelling, self.closest = self.names.compare(ends)
         short = abbreviations.fits(pool, ends)
@@ -74,16 +91,19 @@ class Candidates:
         for kind, name, measure in self._measures(_SPELT_OUT):
             self.evidence[kind][name] = np.maximum(measure, short * both(columns, ends))
         for kind, name, measure in self._measures(_LEADING):
-            margin = measure - self._best_rivals(measure)
+            margin = rivals.leads(ends, measure, self._applies(kind))
             self.evidence[kind][f"{name}: behind rivals"] = np.minimum(margin, 0).mean(axis=0)
             self.evidence[kind][f"{name}: ahead of rivals"] = np.maximum(margin, 0).mean(axis=0)
 
-        valued, described = (
-            all((present & columns)[side].any() for side in pool.sides)
-            for present in (pool.valued, meaning.described)
-        )
+        valued = all((pool.valued & columns)[side].any() for side in pool.sides)
+        described = meaning.described[columns].sum() > 0.2 * columns.sum()
         tabular = both(columns, ends)
+        unnamed = np.array(
+            [not e.names or bool(_MEANINGLESS.fullmatch(e.label)) for e in pool.elements]
+        )
         situations = [
+            tabular & valued & unnamed[ends].any(axis=0) & (spelling["same label"] == 0),
+            tabular & valued & (not values.listed),
             tabular & valued,
             tabular & described,
             columns[ends].any(axis=0),
@@ -95,25 +115,18 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.ends[0])
 
-    def in_context(self, probabilities: Floats) -> dict[str, Evidence]:
+    def in_context(self, log_odds: Floats, probabilities: Floats) -> dict[str, Evidence]:
         """The evidence, with what a first estimate of the whole alignment adds to it."""
         evidence = {kind: dict(measures) for kind, measures in self.evidence.items()}
         evidence["structure"] |= structure.compare(self.pool, self.ends, probabilities)
         evidence["names"] |= self.names.swaps(self.closest, probabilities)
-
-        # If this job's matches all have like names, or like values, lacking them is telling.
-        sure = probabilities**2
         for kind, name, measure in self._measures(_LEADING):
-            norm = sure @ measure / (sure.sum() + 1e-9)
-            spread = np.sqrt(sure @ (measure - norm) ** 2 / (sure.sum() + 1e-9))
-            shortfall = np.clip((norm - measure) / (spread + 0.1), 0, 3)
-            evidence[kind][f"{name}: below the norm"] = -shortfall * sure.sum() / (sure.sum() + 2)
-            evidence[BASE_RATE][f"norm {name}"] = np.full(len(self), norm)
-
-        matched = probabilities.sum()
-        for name, size in zip(("smaller", "larger"), sorted(self.sizes), strict=True):
-            share = min((matched + 1) / (size + 2), 1)
-            evidence[BASE_RATE][f"share of the {name} side matched"] = np.full(len(self), share)
+            shortfall = rivals.below_the_norm(measure, probabilities, self._applies(kind))
+            evidence[kind][f"{name}: below the norm"] = shortfall
+        likeness = evidence["names"]["words explained"]
+        evidence[BASE_RATE] |= rivals.overlap(
+            self.ends, log_odds, probabilities, likeness, self.sizes
+        )
         return evidence
 
     @property
@@ -121,16 +134,17 @@ class Candidates:
         return [int(self.pool.matchable[side].sum()) for side in self.pool.sides]
 
     def _base_rate(self) -> Evidence:
-        # Past some size, an element's rivals are its near neighbours, however many others exist.
-        larger = np.log(np.clip(max(self.sizes), 3, 1000))
         empty = (~self.pool.valued & self.pool.are(Kind.COLUMN))[self.ends].sum(axis=0)
         return {
             "any pair": np.ones(len(self)),
-            "size of the larger side": np.full(len(self), (larger - 4) / 2),
             "properties": both(self.pool.are(Kind.PROPERTY), self.ends) * 1.0,
             "one empty column": (empty == 1) * 1.0,
             "two empty columns": (empty == 2) * 1.0,
         }
+
+    def _applies(self, kind: str) -> Mask:
+        """A pair without values is neither ahead nor behind on them."""
+        return both(self.pool.valued | (kind != "values"), self.ends)
 
     def _measures(self, wanted: dict[str, tuple[str, ...]]) -> list[tuple[str, str, Floats]]:
         return [
@@ -139,12 +153,3 @@ class Candidates:
             for name in names
             if name in self.evidence[kind]
         ]
-
-    def _best_rivals(self, measure: Floats) -> Floats:
-        """For each end of each pair, the best score among that element's other pairs."""
-        scores, owners, count = np.tile(measure, 2), self.ends.ravel(), len(self.pool)
-        least = float(measure.min(initial=0))
-        top = largest(scores, owners, count, least)[owners]
-        leads = (scores == top) & (np.bincount(owners, scores == top, count)[owners] == 1)
-        second = largest(scores[~leads], owners[~leads], count, least)[owners]
-        return np.where(leads, second, top).reshape(2, -1)

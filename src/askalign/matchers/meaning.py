@@ -11,7 +11,7 @@ from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import counted, crossed, dots, largest, normalised, tf_idf
-from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
+from askalign.models.encoder import ENGLISH, load_encoder
 from askalign.schema import DataType, Element, Relation
 from askalign.words import split, stems
 
@@ -27,7 +27,9 @@ class Meaning:
         self.pool, self.names = pool, names
         languages = [_language(pool, side) for side in pool.sides]
         self.translated = languages[0] != languages[1]
-        self.model = encoder or (ENGLISH if languages == ["en", "en"] else MULTILINGUAL)
+        self.model = encoder or (
+            ENGLISH if languages == ["en", "en"] else "sentence-transformers/LaBSE"
+        )
         self.embed = load_encoder(self.model).embed
 
         used = np.zeros(len(pool.aliases), bool)
@@ -77,14 +79,10 @@ class Meaning:
             "meaning of closest names": largest(dots(self.of_aliases, aliases), pair, count),
             "very close meaning": np.maximum(overall - 0.7, 0) / 0.3,
             "meanings explained": words.less * closeness,
-            "meanings explained one way": words.more * closeness,
-            "worst word": words.worst * closeness,
-            "last word": words.head * closeness,
             "meanings explained in context": implied.less * closeness,
+            "meanings explained one way in context": implied.more * closeness,
             "worst word in context": implied.worst * closeness,
         }
-        means = normalised(np.array([self.of_elements[side].mean(axis=0) for side in pool.sides]))
-        evidence["topic"] = np.full(count, means[0] @ means[1])
         if self.described.any():
             either = self.described[ends].any(axis=0)
             texts = (f"{e.label if e.names else ''} {e.description[:2000]}" for e in pool.elements)
@@ -92,6 +90,9 @@ class Meaning:
                 counted(Counter(stems(split(text.lower().replace("_", " ")))) for text in texts)
             )
             evidence["meaning of descriptions"] = centred(dots(self.of_descriptions, ends), either)
+            suits = dots(self.of_descriptions, ends, self.of_elements)
+            suits += dots(self.of_elements, ends, self.of_descriptions)
+            evidence["description suits the name"] = centred(suits / 2, either)
             evidence["words of descriptions"] = centred(dots(bags, ends), either)
         if pool.valued.any():
             samples = self.embed([_sample(element) for element in pool.elements])
@@ -107,7 +108,6 @@ class Meaning:
         evidence = {}
         for name, relations in {
             "parents": (Relation.PARENT, Relation.PART_OF, Relation.DOMAIN),
-            "domains": (Relation.DOMAIN,),
             "ranges": (Relation.RANGE,),
         }.items():
             links = self.pool.links(*relations)

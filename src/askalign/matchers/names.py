@@ -20,14 +20,14 @@ from askalign.matchers.vectors import (
     ngrams,
     numbered,
     rarity,
-    tf_idf,
     unit,
 )
 from askalign.schema import Relation
-from askalign.words import stems
+from askalign.words import phrase, split, stems
 
 # How well a word is explained by standing near the other element, though not in its name.
 _IMPLIED = 0.85
+_DESCRIPTION_LETTERS = 120
 
 
 class Wording(NamedTuple):
@@ -36,9 +36,8 @@ class Wording(NamedTuple):
     # The share of each name that the other explains: the lower, then the higher.
     less: Floats
     more: Floats
-    # How well the worst word is explained, and the two last words.
+    # How well the worst word is explained.
     worst: Floats
-    head: Floats
 
 
 class Names:
@@ -70,11 +69,23 @@ class Names:
         weights = rarity(trigrams)
         self.trigrams = unit(trigrams, weights)
         self.all_trigrams = unit(pool.pooled() @ trigrams, weights)
-        self.all_words = tf_idf(own)
         up = pool.links(Relation.PARENT, Relation.PART_OF, Relation.DOMAIN, Relation.RANGE)
         above = up @ bags[pool.starts[:-1]]
-        self._nearby: csr_array = (own + above + up @ above).sign()
+        self._nearby: csr_array = (own + above + up @ above + self._in_descriptions()).sign()
         self._nearby.sort_indices()
+
+    def _in_descriptions(self) -> csr_array:
+        """For each element, the words of any name that begin its description."""
+        numbers = {word: number for number, word in enumerate(self.vocabulary)}
+        entries = [
+            (at, numbers[word])
+            for at, element in enumerate(self.pool.elements)
+            if element.description
+            for word in stems(split(phrase(element.description[:_DESCRIPTION_LETTERS])))
+            if word in numbers
+        ]
+        rows, columns = np.array(entries, int).reshape(-1, 2).T
+        return matrix(rows, columns, 1, (len(self.pool), len(numbers)))
 
     def compare(self, ends: Ints) -> tuple[Evidence, Ints]:
         """The evidence, and for each pair the two aliases that are most alike."""
@@ -123,7 +134,9 @@ class Names:
 
     def _among_synonyms(self, swaps: Ints) -> Ints:
         """How often two names of one element differ in just this way."""
-        first, last = (np.searchsorted(self._synonym_swaps, swaps, end) for end in ("left", "right"))
+        first, last = (
+            np.searchsorted(self._synonym_swaps, swaps, end) for end in ("left", "right")
+        )
         return last - first
 
     def spelt_alike(self, words: Ints) -> Floats:
@@ -143,8 +156,8 @@ class Names:
     ) -> Wording:
         """Explain each word by the likest in the other name. Rare words count for more.
 
-        With `implied`, the other's synonyms and ancestors explain words too: `myocardium`, a part
-        of the heart, accounts for all of `heart myocardium`.
+        With `implied`, the other's synonyms, ancestors and description explain words too:
+        `myocardium`, a part of the heart, accounts for all of `heart myocardium`.
         """
         count = aliases.shape[1]
         places, pair = crossed(self.starts, aliases)
@@ -153,7 +166,7 @@ class Names:
         distinct, inverse = np.unique(words[0] * size + words[1], return_inverse=True)
         likeness = alike(np.stack(np.divmod(distinct, max(size, 1))))[inverse].astype(float)
 
-        shares, worst, head = [], np.ones(count), np.zeros(count)
+        shares, worst = [], np.ones(count)
         for side in (0, 1):
             lengths = np.diff(self.starts)[aliases[side]]
             owner = np.repeat(np.arange(count), lengths)
@@ -168,8 +181,7 @@ class Names:
             shares.append(np.bincount(owner, self.rarity[own] * explained, count) / total)
             np.minimum.at(worst, owner, explained)
             worst[lengths == 0] = 0
-            head[lengths > 0] += explained[np.cumsum(lengths)[lengths > 0] - 1] / 2
-        return Wording(np.minimum(*shares), np.maximum(*shares), worst, head)
+        return Wording(np.minimum(*shares), np.maximum(*shares), worst)
 
     def swaps(self, best: Ints, probabilities: Floats) -> Evidence:
         """What the rest of the job says of the words that each pair's names differ by.
@@ -185,7 +197,9 @@ class Names:
         return {
             "swap seen in matches": differs * matched / (matched + refused + 1),
             "swap seen in synonyms": differs * synonyms / (synonyms + refused + 1),
-            "swap seen in non-matches": differs * -refused / (refused + 4 * (matched + synonyms) + 2),
+            "swap seen in non-matches": differs
+            * -refused
+            / (refused + 4 * (matched + synonyms) + 2),
         }
 
 

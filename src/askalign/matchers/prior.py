@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from askalign.arrays import Floats
 from askalign.matchers.candidates import SITUATIONS, Candidates
 from askalign.matchers.pool import Evidence
+from askalign.matchers.rivals import CLEAR_LEAD, leads
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
 SHARING = "sharing"
+# Unless told otherwise, a second partner always needs better evidence than a first.
+MOST_SHARING = 0.5
 
 # For each kind of evidence and measure, a weight in each situation.
 Weights = Mapping[tuple[str, str], Floats]
@@ -49,22 +53,21 @@ def weigh(
 ) -> Prior:
     """`believe` turns a prior into each pair's probability."""
     first = _sum(candidates, candidates.evidence, crowding(candidates, None), weights[0])
-    evidence = candidates.in_context(believe(first))
+    evidence = candidates.in_context(first.log_odds, believe(first))
     return _sum(candidates, evidence, crowding(candidates, first.log_odds), weights[1])
 
 
 def crowding(candidates: Candidates, log_odds: Floats | None) -> Evidence:
     """For each side, the signs that its elements have several partners."""
-    sizes = np.array(candidates.sizes)
+    sizes = np.maximum(candidates.sizes, 1)
     signs: Evidence = {
         "any element": np.ones(2),
         "the other side is larger": np.clip(np.log(sizes[::-1] / sizes), -2, 2) / 2,
     }
     if log_odds is not None:
-        strong = [np.bincount(side[log_odds > 0]) for side in candidates.ends]
-        signs["elements with two strong candidates"] = np.array(
-            [((counts > 1).sum() + 1) / ((counts > 0).sum() + 4) for counts in strong]
-        )
+        lead = leads(candidates.ends, log_odds).min(axis=0)
+        clear = np.clip(lead / CLEAR_LEAD, 0, 1).sum() / (sizes.min() + 1)
+        signs["elements have clear favourites"] = np.full(2, 3 * clear)
     return signs
 
 
@@ -77,5 +80,5 @@ def _sum(
         for name, measure in measures.items():
             contributions[kind] += weights[kind, name][situations] * measure
     usual = np.bincount(situations, minlength=1).argmax()
-    log_sharing = np.sum([weights[SHARING, name][usual] * sign for name, sign in signs.items()], 0)
-    return Prior(dict(contributions), np.exp(np.minimum(log_sharing, 0)))
+    level = np.sum([weights[SHARING, name][usual] * sign for name, sign in signs.items()], 0)
+    return Prior(dict(contributions), MOST_SHARING * expit(level))

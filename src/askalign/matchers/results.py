@@ -35,7 +35,7 @@ def _scores(candidates: Candidates) -> dict[str, Floats]:
         candidates.pool, candidates.ends, name * _one_to_one(candidates.ends, name)
     )
     neighbours = np.maximum.reduce(
-        [around[f"{links} match"] for links in ("parents", "children", "siblings", "domains")]
+        [around[f"{links} match"] for links in ("parents", "children", "siblings")]
     )
     numbers = of_values("distribution of values")
     texts = (1 + of_values("letters of values")) * np.exp(of_values("lengths of values"))

@@ -13,6 +13,7 @@ from askalign.matchers.vectors import Rows
 from askalign.models.store import workers
 from askalign.schema import Kind
 
+NO_PAIRS: Ints = np.zeros((2, 0), int)
 # Up to this many pairs, all are candidates.
 ALL_PAIRS = 10_000
 _NEAREST = range(4, 16)
@@ -24,7 +25,7 @@ _LINKS_PER_ELEMENT = 5
 
 def retrieve(pool: Pool, views: Sequence[tuple[Rows, Ints]]) -> Ints:
     """A view is a matrix of unit rows, and the element that owns each row."""
-    found = [np.zeros((2, 0), int)]
+    found = [NO_PAIRS]
     for sources, targets in _comparable(pool):
         if len(sources) * len(targets) <= ALL_PAIRS:
             found.append(np.stack(np.meshgrid(sources, targets)).reshape(2, -1))
@@ -76,7 +77,7 @@ def _nearest_sparse(queries: csr_array, rows: csr_array, count: int) -> Ints:
     useful = np.flatnonzero(holders[0] * holders[1] <= limit)
     left, right = csr_matrix(queries[:, useful]), csr_matrix(rows[:, useful].T)
     if not (left.nnz and right.nnz):
-        return np.zeros((2, 0), int)
+        return NO_PAIRS
     return np.stack(sp_matmul_topn(left, right, count, n_threads=workers()).nonzero())
 
 

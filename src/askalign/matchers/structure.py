@@ -30,21 +30,15 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
             f"{name} match elsewhere": np.minimum(shared, 1) - np.minimum(known.min(axis=0), 1),
         }
 
-    def across(links: csr_array) -> Floats:
-        """The chance that one end matches something that the other end links to."""
-        return np.minimum(dots(links @ pairs, ends, own) + dots(pairs, ends, links), 1)
-
-    domain, range_ = pool.links(Relation.DOMAIN), pool.links(Relation.RANGE)
+    range_ = pool.links(Relation.RANGE)
     disjoint = pool.links(Relation.DISJOINT)
     lineage = above + own
     return {
         **agreement("parents", up),
         **agreement("ancestors", above),
         **agreement("children", up.T.tocsr()),
-        **agreement("domains", (domain + domain @ up).sign()),
         **agreement("ranges", (range_ + range_ @ up + pool.links(Relation.FOREIGN_KEY)).sign()),
         "siblings match": _siblings(up, pairs, ends, probabilities * likely),
-        "matches a broader or narrower one": -across((up + up.T).tocsr()),
         "matched ancestors are disjoint": -np.minimum(
             dots(above @ pairs @ (disjoint + disjoint.T), ends, lineage)
             + dots(lineage @ (disjoint + disjoint.T) @ pairs, ends, above),

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+import re
 
 import numpy as np
 
 from askalign.arrays import Floats, Ints
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import counted, dots, ngrams, rarity, tf_idf, unit
-from askalign.schema import DataType, Element, Values
+from askalign.schema import DataType, Element, Kind, Values
 
 _NUMERIC = (DataType.INTEGER, DataType.NUMBER)
+_TIME = re.compile(r"(date|time|timestamp|\b(dt|ts|dob|at|on|since|start|end|stop))$|^date\b")
+_IDENTIFIER = re.compile(r"(\b(id|no|nr|key|ref|code|cd|number|identifier)|\w{3}id)$")
 _QUANTILES = np.linspace(0.05, 0.95, 10)
 # Letters and words are read from this many values, cut to this length.
 _SAMPLE, _LETTERS = 200, 60
@@ -26,16 +28,39 @@ class ValueProfiles:
         self.rare_values = tf_idf(self.counts)
         self.shapes = unit(counted(values.shapes for values in self.values))
 
+    @property
+    def listed(self) -> bool:
+        """Whether a side gives each column's permitted values, in place of rows of data."""
+        for side in self.pool.sides:
+            counts = [self.values[at].counts for at in side if self.pool.valued[at]]
+            once = sum(len(count) == count.total() for count in counts)
+            lengths = sorted(map(len, counts))
+            if once > 0.9 * len(counts) and lengths[len(lengths) // 2] < 0.8 * lengths[-1]:
+                return True
+        return False
+
     def compare(self, ends: Ints) -> Evidence:
         elements = self.pool.elements
         types = np.array([_family(element) for element in elements])[ends]
         exact = np.array([element.type.value for element in elements])[ends]
         known = (types != "").all(axis=0)
-        keys = np.array([element.key for element in elements])[ends]
+        # Where no type is stated, the end of a column's name suggests one.
+        labels = [
+            " ".join(self.pool.aliases[start].words) if element.kind is Kind.COLUMN else ""
+            for element, start in zip(elements, self.pool.starts, strict=False)
+        ]
+        times, keys = (
+            np.array([bool(pattern.search(label)) for label in labels])[ends]
+            for pattern in (_TIME, _IDENTIFIER)
+        )
+        times = np.where(types == "", times, types == "date")
+        keys |= np.array([element.key for element in elements])[ends]
         evidence: Evidence = {
             "other family of type": -1.0 * (known & (types[0] != types[1])),
+            "one is a time": -1.0 * (times[0] != times[1]),
+            "both are times": times.all(axis=0) * 1.0,
+            "one is an identifier": -1.0 * (keys[0] != keys[1]),
             "other type": -1.0 * (known & (exact[0] != exact[1])),
-            "both keys": keys.all(axis=0) * 1.0,
         }
         both = self.pool.valued[ends].all(axis=0)
         if not both.any():
@@ -51,16 +76,13 @@ class ValueProfiles:
             " " + " ".join(value[:_LETTERS] for value in values.examples(_SAMPLE)) + " "
             for values in self.values
         ]
-        frequencies = dots(unit(self.counts), ends)
         overlap = dots(self.rare_values, ends)
         evidence |= {
             "values in common": np.sqrt(overlap),
-            "same frequencies": frequencies**4,
             "values contained": shared / distinct[ends].min(axis=0),
             "rare values in common": worded[ends].all(axis=0)
             * np.minimum(np.log1p(dots(present, ends, present.multiply(telling**2).tocsr())), 3),
             "no value in common, of few": -np.exp(-shared) * self._coverage()[ends].prod(axis=0),
-            "words of values": dots(tf_idf(counted(Counter(t.split()) for t in texts)), ends),
             "trigrams of values": dots(tf_idf(ngrams(texts, 3)), ends),
         }
         # The rest are differences: nothing when alike, and nothing when a side has no values.
@@ -69,7 +91,7 @@ class ValueProfiles:
         evidence["letters of values"] = both * (dots(unit(ngrams(texts, 1)), ends) - 1)
         summaries = np.array([_summary(values) for values in self.values])
         gaps = np.abs(summaries[ends[0]] - summaries[ends[1]])
-        for name, gap in zip(("lengths", "distinct share", "missing share"), gaps.T, strict=True):
+        for name, gap in zip(("lengths", "missing share"), gaps.T, strict=True):
             evidence[f"{name} of values"] = both * -np.sqrt(np.minimum(gap, 2))
         evidence["distribution of values"] = self._distributions(ends)
         return evidence
@@ -111,13 +133,12 @@ def _family(element: Element) -> str:
     return "number" if element.type in _NUMERIC else element.type.value
 
 
-def _summary(values: Values) -> tuple[float, float, float]:
+def _summary(values: Values) -> tuple[float, float]:
     filled = values.counts.total()
     if not filled:
-        return 0, 0, 0
+        return 0, 0
     length = sum(len(value) * count for value, count in values.counts.items()) / filled
-    distinct = math.log(len(values.counts)) / math.log(filled + 1)
-    return math.log(length), distinct, 1 - filled / len(values.cells)
+    return math.log(length), 1 - filled / len(values.cells)
 
 
 def _quantiles(element: Element) -> Floats:

@@ -189,12 +189,25 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
     return _schema(path, name, origin, table_elements(_file_tables(path, format)))
 
 
-def read_rows(path: str | os.PathLike[str]) -> tuple[list[str], Iterator[Sequence[str]]]:
-    """The column ids of a single data table, and a stream of its rows with untouched cells."""
+def read_rows(path: str | os.PathLike[str]) -> tuple[list[str], Iterator[Sequence[str]], list[str]]:
+    """A single data table's column ids, a stream of its untouched rows, and notes once it ends."""
     path = Path(path)
     if format := _detect(path):
         raise InputError(f"{path}: this is {format}, where a single data table is needed")
     grid, *others = read_grids(path)
     if others:
         raise InputError(f"{path}: has several sheets, where a single data table is needed")
-    return distinct_ids(grid.header), (row for _, row in grid.rows)
+
+    def rows() -> Iterator[Sequence[str]]:
+        previous, empty = None, 0
+        for number, row in grid.rows:
+            gap, previous = 0 if previous is None else number - previous - 1, number
+            if len(row) == 1:  # In a lone column, an empty line is a missing value.
+                yield from [[""]] * gap
+            else:
+                empty += gap
+            yield row
+        if empty:
+            grid.notes.append(f"skipped rows with nothing in them: {empty:,}")
+
+    return distinct_ids(grid.header), rows(), grid.notes

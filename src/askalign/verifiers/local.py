@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -10,17 +11,31 @@ from scipy.special import expit
 from askalign.models.flan_t5 import FlanT5
 from askalign.models.language import LanguageModel
 from askalign.models.pytorch import TorchModel
-from askalign.questions import Answer, Budget, Cost, Judgement, Question, Trust, Unit, Verifier
-from askalign.verifiers.prompts import Prompt, ShortPrompt
+from askalign.questions import (
+    Answer,
+    Budget,
+    Cost,
+    Judgement,
+    Question,
+    Trust,
+    Unit,
+    Verifier,
+)
+from askalign.schema import Element
+from askalign.verifiers.prompts import Prompt, ShortPrompt, about_columns
 
 DEFAULT_MODEL = "google/flan-t5-large"
-# These run without PyTorch. Their trust is measured on doubtful pairs (docs/benchmarks.md), and
-# held tightly: their mistakes resemble the matchers', which a run cannot see for itself.
+# These run without PyTorch. Their trust, for columns and for terms, is measured on doubtful pairs
+# (`python -m benchmarks prompts`). It is held tightly, because their mistakes resemble the
+# matchers', and a run would take that agreement for skill.
 EMBEDDED = {
-    "google/flan-t5-small": Trust(0.1, 0.1, 0.0),
-    "google/flan-t5-base": Trust(0.4, 0.1, -0.7),
-    "google/flan-t5-large": Trust(0.4, 0.1, 0.0),
+    "google/flan-t5-small": (Trust(0.4, 0.1, 0.0), Trust(0.4, 0.1, 0.0)),
+    "google/flan-t5-base": (Trust(0.5, 0.1, -0.7), Trust(0.3, 0.1, -0.4)),
+    "google/flan-t5-large": (Trust(0.8, 0.1, -1.0), Trust(0.35, 0.05, 0.4)),
 }
+_UNMEASURED_PROMPT = Trust(0.3, 0.15)
+# Flan-T5's vocabulary has no letters beyond these.
+_NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 
 
 @lru_cache(maxsize=1)
@@ -38,11 +53,20 @@ class LocalVerifier(Verifier):
         self, model: str = DEFAULT_MODEL, *, prompt: Prompt | None = None, domain: str = ""
     ) -> None:
         self.name = f"local:{model}"
-        self.trust = EMBEDDED.get(model, Trust())
         self._model, self._prompt = model, prompt or ShortPrompt(domain)
 
     def prompt(self, question: Question) -> str:
         return self._prompt(question, share_values=True)
+
+    def trust(self, question: Question) -> Trust:
+        if self._model not in EMBEDDED:
+            return Trust()
+        if not isinstance(self._prompt, ShortPrompt):
+            return _UNMEASURED_PROMPT
+        return EMBEDDED[self._model][not about_columns(question)]
+
+    def can_judge(self, source: Element, target: Element) -> bool:
+        return self._model not in EMBEDDED or not _NOT_LATIN.search(source.label + target.label)
 
     def cost(self, question: Question, unit: Unit) -> float:
         if unit is Unit.TOKENS:

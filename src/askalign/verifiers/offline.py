@@ -6,6 +6,7 @@ import json
 import random
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 
 from askalign.errors import InputError
 from askalign.questions import (
@@ -26,7 +27,7 @@ class _Offline(Verifier):
     batch = 16
 
     @abstractmethod
-    def judge(self, pair: tuple[str, str]) -> Judgement: ...
+    def judge(self, source: Element, target: Element) -> Judgement: ...
 
     def prompt(self, question: Question) -> str:
         return json.dumps(question.pairs)
@@ -39,7 +40,8 @@ class _Offline(Verifier):
     def answer(self, questions: Sequence[Question]) -> Iterator[Answer]:
         for question in questions:
             cost = Cost(len(question.candidates), int(self.cost(question, Unit.TOKENS)))
-            yield Answer(question, tuple(map(self.judge, question.pairs)), self.name, cost)
+            judgements = tuple(self.judge(question.element, one) for one in question.candidates)
+            yield Answer(question, judgements, self.name, cost)
 
 
 def _tokens(element: Element) -> int:
@@ -49,10 +51,13 @@ def _tokens(element: Element) -> int:
 
 class Replay(_Offline):
     def __init__(self, recorded: Mapping[tuple[str, str], Judgement], name: str = "replay") -> None:
-        self.name, self.askable, self._recorded = name, recorded.keys(), recorded
+        self.name, self._recorded = name, recorded
 
-    def judge(self, pair: tuple[str, str]) -> Judgement:
-        return self._recorded[pair]
+    def can_judge(self, source: Element, target: Element) -> bool:
+        return (source.id, target.id) in self._recorded
+
+    def judge(self, source: Element, target: Element) -> Judgement:
+        return self._recorded[source.id, target.id]
 
 
 class Simulation(_Offline):
@@ -66,6 +71,11 @@ class Simulation(_Offline):
         self.name = "simulate"
         self._reference, self._error_rate, self._seed = set(reference), error_rate, seed
 
-    def judge(self, pair: tuple[str, str]) -> Judgement:
+    def judge(self, source: Element, target: Element) -> Judgement:
+        pair = source.id, target.id
+        # A reference may give a group as its members' pairs.
+        true = pair in self._reference or self._reference >= set(
+            product(source.members, target.members)
+        )
         wrong = random.Random(f"{self._seed}{pair}").random() < self._error_rate
-        return Judgement(Verdict.YES if (pair in self._reference) != wrong else Verdict.NO)
+        return Judgement(Verdict.YES if true != wrong else Verdict.NO)

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from askalign.errors import InputError
 from askalign.questions import Question
-from askalign.schema import Element, Kind, Relation, Schema, shape
+from askalign.schema import Element, Kind, Schema, shape
 from askalign.verifiers.prompts import quote
 
 _TIPS = (1, 2, 3, 4)
@@ -88,7 +88,7 @@ def _sides(question: Question) -> list[tuple[str, Schema, list[Element]]]:
     """Each side's title, schema and elements: a group's members, or else the element itself."""
     (candidate,) = question.candidates
     return [
-        (side, schema, [schema[id] for id in element.linked(Relation.MEMBER)] or [element])
+        (side, schema, [schema[id] for id in element.members])
         for side, schema, element in (
             ("Source", question.source, question.element),
             ("Target", question.target, candidate),

@@ -1,0 +1,43 @@
+"""python -m benchmarks COMMAND --data FOLDER"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks import accuracy, everyday, fit, papers, speed, verifiers
+from benchmarks.suites import Bench
+
+COMMANDS = {
+    "fit": fit.fit,
+    "accuracy": accuracy.accuracy,
+    "questions": accuracy.questions,
+    "prompts": verifiers.prompts,
+    "useless": verifiers.useless,
+    "hosted": verifiers.hosted,
+    "he": papers.he,
+    "rerank": papers.rerank,
+    "pairs": papers.pairs,
+    "selection": papers.selection,
+    "speed": speed.speed,
+}
+
+
+def main() -> None:
+    listing = "\n".join(
+        f"  {name:10} {run.__doc__.splitlines()[0]}" for name, run in COMMANDS.items()
+    )
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks", epilog=listing, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("command", choices=COMMANDS)
+    parser.add_argument("suites", nargs="*", help="only these suites")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    parser.add_argument(
+        "--work", type=Path, default=Path("build/benchmarks"), help="for what is kept"
+    )
+    parser.add_argument("--verifier", default="local")
+    given = parser.parse_args()
+    everyday.write_suite(given.work)
+    COMMANDS[given.command](Bench(given.data, given.work, given.suites, given.verifier))
+
+
+main()

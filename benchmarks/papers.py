@@ -1,0 +1,296 @@
+"""The two papers' experiments, with askalign's own method beside them."""
+
+import json
+import math
+import random
+import time
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import entr, expit
+
+import askalign
+from askalign.alignment import Correspondence
+from askalign.inference.calibration import face_value
+from askalign.inference.subsets import Selector, information, select_subset
+from askalign.jobs import PAPER_ACCURACY
+from askalign.lineup import Lineup
+from askalign.matchers.candidates import Candidates
+from askalign.matchers.pool import Pool
+from askalign.papers import Reranking
+from askalign.questions import Budget, Question, Unit
+from askalign.readers import read_candidates, read_mapping, read_schema
+from askalign.readers.cells import clean
+from askalign.schema import Element, Kind, Link, Name, Relation, Schema
+from askalign.verifiers.offline import Simulation
+from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
+from benchmarks.baselines import bertmap_lt
+from benchmarks.suites import Bench, figure, print_table, run
+from benchmarks.verifiers import log_odds
+
+_SEEDS = range(10)
+_SHARES = (0, 0.05, 0.1, 0.2, 0.4, 1)
+
+
+def _local(bench: Bench, prompt=None):
+    ((verifier, _),) = Lineup(bench.verifier, prompt=prompt).verifiers()
+    return bench.remembering(verifier)
+
+
+def he(bench: Bench) -> None:
+    """He et al. on the NCIT-DOID subset."""
+    folder = bench.data / "pairs" / "ncit-doid-subset"
+    source, target = read_schema(folder / "source.ttl"), read_schema(folder / "target.ttl")
+    pairs, reference = folder / "candidates.tsv", read_mapping(folder / "reference.tsv")
+    recorded = f"replay:{bench.data / 'recorded' / 'ncit-doid-subset' / 'flan-t5-xxl.tsv'}"
+    verify = partial(askalign.verify, source, target, pairs, answers=False)
+
+    def row(name, result):
+        s = askalign.evaluate(result, reference)
+        asked = sum(spent.answered for spent in getattr(result, "spending", ()))
+        return name, asked, s.precision, s.recall, s.f1, s.hits[1], s.mrr, s.rejection_rate
+
+    def rows():
+        scored = [(s, t, bertmap_lt(source[s], target[t])) for s, t, *_ in read_candidates(pairs)]
+        yield row("BERTMapLt", [Correspondence(s, t, p >= 0.9, p) for s, t, p in scored])
+        yield row("Our evidence alone", verify(verifier="none"))
+        yield row("Flan-T5-XXL (recorded), our method", verify(verifier=recorded, budget=500))
+        yield row("Embedded model, our method", verify(verifier=_local(bench)))
+        for name, verifier in {
+            "Flan-T5-XXL (recorded)": recorded,
+            "Embedded model": _local(bench, ConceptPrompt()),
+            "Embedded model + parent/child": _local(bench, ConceptPrompt(context=True)),
+        }.items():
+            yield row(name, verify(verifier=verifier, face_value=True))
+            yield row(
+                f"{name} + threshold", verify(verifier=verifier, face_value=True, threshold=0.65)
+            )
+
+    print_table(["Method", "Questions", "P", "R", "F1", "Hits@1", "MRR", "Rejection"], rows())
+
+
+def _sixteen(bench: Bench):
+    fabricated = [
+        bench.cases(f"valentine-{suite}")[::8] for suite in ("chembl", "opendata", "tpcdi")
+    ]
+    return [case for cases in (bench.cases("valentine-wikidata"), *fabricated) for case in cases]
+
+
+def _costs(proposal) -> np.ndarray:
+    source, target = proposal.source, proposal.target
+    questions = [Question(source[s], (target[t],), source, target) for s, t in proposal.pairs]
+    return np.array([Simulation(()).cost(question, Unit.TOKENS) for question in questions])
+
+
+def rerank(bench: Bench) -> None:
+    """Prompt-Matcher on 16 Valentine cases, with a simulated verifier."""
+
+    def paper(opinions, *_):
+        return face_value(opinions, PAPER_ACCURACY, stated=False)
+
+    ranks, entropies, f1 = defaultdict(list), defaultdict(list), defaultdict(list)
+    for case in _sixteen(bench):
+        proposal, true = Reranking(())(*case.schemas, ()), case.matches
+        belief, whole = proposal.belief, _costs(proposal).sum()
+        right = np.array([pair in true for pair in proposal.pairs])
+        scores = 2 * (belief.truth & right).sum(1) / (belief.truth.sum(1) + len(true))
+        best = {name for name, s in zip(belief.names, scores, strict=True) if s == scores.max()}
+        matching = bench.proposal(case, left_out=True)
+        for seed in _SEEDS:
+            verifier = Simulation(true, 1 - PAPER_ACCURACY, seed)
+
+            def reranked(
+                selector, tokens, rounds, seed=seed, verifier=verifier, p=proposal, best=best
+            ):
+                start = replace(p, belief=replace(p.belief, selector=selector))
+                a = run(
+                    start,
+                    verifier,
+                    Budget(tokens, Unit.TOKENS),
+                    seed=seed,
+                    rounds=rounds,
+                    weigh=paper,
+                )
+                return a, next(at for at, (name, _) in enumerate(a.ranking, 1) if name in best)
+
+            alignment, rank = reranked(None, whole, 4)
+            ranks["whole"].append(rank)
+            f1["The best candidate result"].append(scores.max())
+            f1["`rerank`"].append(case.score(alignment).f1)
+            f1["`match`"].append(case.score(run(matching, verifier, Budget(whole, Unit.TOKENS))).f1)
+            for selector in Selector if seed < 3 else ():
+                for share in _SHARES:
+                    # Rounds of about four questions, which every selector can finish.
+                    rounds = math.ceil(share * len(right) / 4) or 1
+                    alignment, rank = reranked(selector, share * whole, rounds)
+                    ranks[selector, share].append(rank)
+                    entropies[selector, share].append(alignment.rounds[-1].entropy)
+
+    first, second = (np.less_equal(ranks["whole"], k).sum() / len(_SEEDS) for k in (1, 2))
+    print(
+        f"Of 16 cases, a best result is first in {first:.1f} and in the top two in {second:.1f}.\n"
+    )
+    print_table(["Result", "Mean F1"], ((name, fmean(each)) for name, each in f1.items()))
+    with figure("rerank", 2) as (left, right):
+        for selector in Selector:
+            mrr = [fmean(1 / rank for rank in ranks[selector, share]) for share in _SHARES]
+            left.plot(_SHARES, mrr, marker=".", label=selector)
+            right.plot(
+                _SHARES,
+                [fmean(entropies[selector, s]) for s in _SHARES],
+                marker=".",
+                label=selector,
+            )
+        left.set(ylabel="MRR of the best result", xlabel="budget, as a share of asking everything")
+        right.set(ylabel="entropy (nats)", xlabel="budget, as a share of asking everything")
+
+
+def selection(bench: Bench) -> None:
+    """Seconds to select one round: plain enumeration against `greedy` and `exact`."""
+    (case,) = [c for c in bench.cases("valentine-wikidata") if c.folder.name.endswith("_unionable")]
+    proposal = Reranking(())(*case.schemas, ())
+    truth, costs = proposal.belief.truth[:14], _costs(proposal)
+    # The size of the paper's experiment: 24 disputed correspondences.
+    disputed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    sample = np.sort(np.random.default_rng(0).choice(disputed, 24, replace=False))
+    truth, costs, prior = truth[:, sample], costs[sample], np.full(len(truth), 1 / len(truth))
+    channel = {"sensitivity": PAPER_ACCURACY, "specificity": PAPER_ACCURACY}
+
+    def enumerated(budget):
+        """The paper's formula: the expected entropy after every list of answers to every subset."""
+
+        def expected_entropy(subset):
+            answers = np.arange(2 ** len(subset))[:, None] >> np.arange(len(subset)) & 1
+            agrees = answers[:, None, :] == truth[None, :, subset]
+            joint = prior * np.where(agrees, PAPER_ACCURACY, 1 - PAPER_ACCURACY).prod(axis=2)
+            return joint.sum(1) @ entr(joint / joint.sum(1, keepdims=True)).sum(1)
+
+        most, prices = np.count_nonzero(np.sort(costs).cumsum() <= budget), costs.tolist()
+        subsets = (list(s) for size in range(most + 1) for s in combinations(range(24), size))
+        return min(
+            (s for s in subsets if sum(prices[at] for at in s) <= budget), key=expected_entropy
+        )
+
+    def row(budget):
+        rng, seconds, values = np.random.default_rng(0), [], []
+        search = partial(select_subset, truth, prior, costs, **channel, rng=rng)
+        for select in (enumerated, *(partial(search, selector=s) for s in ("greedy", "exact"))):
+            start = time.perf_counter()
+            chosen = select(budget)
+            seconds.append(time.perf_counter() - start)
+            values.append(information(truth[:, chosen], prior, **channel))
+        speed_up, shares = f"{seconds[0] / seconds[2]:,.0f}", [v / values[0] for v in values[1:]]
+        return budget, len(chosen), *(f"{s:.3g}" for s in seconds), speed_up, *shares
+
+    print(
+        f"{len(truth)} results; a correspondence costs {costs.min():.0f} to {costs.max():.0f} tokens.\n"
+    )
+    header = ["Budget", "Questions", "Enumeration (s)", "`greedy` (s)", "`exact` (s)", "Speed-up"]
+    print_table(
+        [*header, "`greedy`, of optimum", "`exact`, of optimum"], map(row, (120, 150, 180, 210))
+    )
+
+
+def _question(row: dict) -> Question:
+    def schema(side: str) -> Schema:
+        name, read = row[side], clean(row[f"{side}_values"])
+        column = Element(name, Kind.COLUMN, (Name(name),), "", read.type, read.values)
+        return Schema(row["domain"] or "table", (column,))
+
+    source, target = schema("source"), schema("target")
+    return Question(source.elements[0], target.elements, source, target)
+
+
+def _measures(row: dict) -> dict[str, float]:
+    """What the matchers say of a row by itself. Its domain is taken as the name of both tables."""
+    question = _question(row)
+    evidence = Candidates(
+        Pool(*(_in_table(s) for s in (question.source, question.target))), None
+    ).evidence
+    return {
+        name: float(m[0])
+        for kind in evidence.values()
+        for name, m in kind.items()
+        if ":" not in name
+    }
+
+
+def _in_table(schema: Schema) -> Schema:
+    (column,) = schema
+    table = Element(f"table {schema.name}", Kind.TABLE, (Name(schema.name),))
+    return replace(
+        schema, elements=(table, replace(column, links=(Link(Relation.PARENT, table.id),)))
+    )
+
+
+def _logistic(x, true):
+    """A ridge logistic regression, as a function from measures to probabilities."""
+
+    def loss(w):
+        z = x @ w
+        return np.logaddexp(0, np.where(true, -z, z)).sum() + w @ w / 2, x.T @ (expit(z) - true) + w
+
+    weights = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
+    return lambda new: expit(new @ weights)
+
+
+def pairs(bench: Bench) -> None:
+    """Prompt-Matcher's verification sets: the embedded model by prompt, and with our evidence."""
+    sets = [
+        [json.loads(line) for line in (bench.data / "pairs" / name).read_text("utf-8").splitlines()]
+        for name in ("fabricated.jsonl", "deepm.jsonl")
+    ]
+
+    def rates(yes, rows):
+        true = np.array([row["match"] for row in rows])
+        return float(yes[true].mean()), float(1 - yes[~true].mean())
+
+    def by_prompt(name, prompt_for):
+        figures = []
+        for rows in sets:
+            rows = sorted(random.Random(0).sample(rows, 200), key=lambda row: row["domain"])
+            scores = [
+                log_odds(
+                    _local(bench, prompt_for(domain)),
+                    [_question(r) for r in rows if r["domain"] == domain],
+                )
+                for domain in sorted({row["domain"] for row in rows})
+            ]
+            figures += rates(np.concatenate(scores) > 0, rows)
+        return name, *figures
+
+    def with_evidence():
+        rows = sets[0] + sets[1]
+        measures = [_measures(row) for row in rows]
+        names = sorted({name for row in measures for name in row})
+        x = np.array([[row.get(name, 0) for name in names] for row in measures])
+        model = log_odds(_local(bench), [_question(row) for row in rows])
+        true, domains = (np.array([row[key] for row in rows]) for key in ("match", "domain"))
+        fabricated = np.arange(len(rows)) < len(sets[0])
+        for name, features in (("Our evidence alone", x), ("Model and evidence", np.c_[x, model])):
+            yes = np.zeros(len(rows), bool)
+            for domain in set(domains):
+                taught = fabricated & (domains != domain)
+                yes[domains == domain] = (
+                    _logistic(features[taught], true[taught])(features[domains == domain]) > 0.5
+                )
+            yield name, *rates(yes[fabricated], sets[0]), *rates(yes[~fabricated], sets[1])
+
+    ablations = {
+        "Model, our prompt": lambda _: None,
+        "Model, semantic prompt": lambda _: SemanticPrompt(),
+        "Model, tip 4": lambda domain: AbbreviationPrompt(domain, (4,)),
+        "Model, tips 1 to 3": lambda domain: AbbreviationPrompt(domain, (1, 2, 3)),
+        "Model, all tips": AbbreviationPrompt,
+    }
+    header = [
+        f"{name} {rate}" for name in ("Fabricated", "DeepM") for rate in ("recall", "specificity")
+    ]
+    print_table(
+        ["Method", *header], [*with_evidence(), *(by_prompt(*a) for a in ablations.items())]
+    )

@@ -1,0 +1,158 @@
+"""What real, recorded and useless verifiers are worth."""
+
+import random
+import time
+from collections import defaultdict
+from itertools import product
+from statistics import fmean
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import logit
+
+from askalign.inference.calibration import Opinions
+from askalign.questions import Judgement, Question, Verdict
+from askalign.readers import read_recorded
+from askalign.verifiers.local import EMBEDDED, LocalVerifier, load_model
+from askalign.verifiers.offline import Replay, Simulation
+from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt
+from benchmarks.suites import Bench, print_table, run, suite_f1
+
+_DOUBTFUL = ("gdc-sm", "parciak", "everyday", "anatomy", "conference")
+_SAMPLE = 100
+
+
+def auc(scores, true) -> float:
+    return float((np.sign(scores[true][:, None] - scores[~true]).mean() + 1) / 2)
+
+
+def doubtful(bench: Bench) -> dict[str, list[tuple[Question, float, bool]]]:
+    """A fixed sample of each suite's doubtful pairs, with their prior log-odds and their truth."""
+    found = defaultdict(list)
+    for case in bench.cases(*_DOUBTFUL):
+        a, true = run(bench.proposal(case, left_out=True)), case.matches
+        for s, t, p, *_ in a.candidates:
+            if 0.1 < p < 0.9:
+                question = Question(a.source[s], (a.target[t],), a.source, a.target)
+                found[case.suite].append((question, logit(p), (s, t) in true))
+    return {suite: random.Random(0).sample(v, min(len(v), _SAMPLE)) for suite, v in found.items()}
+
+
+def log_odds(verifier, questions) -> np.ndarray:
+    said = {id(answer.question): answer.judgements[0] for answer in verifier.answer(questions)}
+    return Opinions.of([said[id(question)] for question in questions]).log_odds(0.5)
+
+
+def prompts(bench: Bench) -> None:
+    """Each embedded model and prompt on doubtful pairs: AUC, and information gained per second."""
+    samples = {suite: list(zip(*rows, strict=True)) for suite, rows in doubtful(bench).items()}
+    priors, truths = ([np.array(sample[at]) for sample in samples.values()] for at in (1, 2))
+
+    def papers(question, *, share_values):
+        prompt = AbbreviationPrompt() if question.element.kind == "column" else ConceptPrompt()
+        return prompt(question, share_values=share_values)
+
+    def row(model, name, prompt):
+        load_model(model)
+        verifier, start = LocalVerifier(model, prompt=prompt), time.perf_counter()
+        scores = [log_odds(verifier, sample[0]) for sample in samples.values()]
+        rate = sum(map(len, scores)) / (time.perf_counter() - start)
+
+        def loss(slope):
+            return fmean(
+                np.logaddexp(
+                    0, (1 - 2 * true) * (prior + slope * 2 * np.arcsinh((z - z.mean()) / 2))
+                ).mean()
+                for z, prior, true in zip(scores, priors, truths, strict=True)
+            )
+
+        slope = minimize_scalar(loss, bounds=(0, 3)).x
+        gain = loss(0) - loss(slope)
+        centre = f"{np.concatenate(scores).mean():.1f}"
+        figures = [f"{slope:.2f}", centre, gain, f"{rate:.0f}", f"{gain * rate:.2f}"]
+        return model, name, *(f"{a:.2f}" for a in map(auc, scores, truths)), *figures
+
+    ways = [(m, "default", None) for m in EMBEDDED] + [(list(EMBEDDED)[-1], "the papers'", papers)]
+    header = [
+        "Model",
+        "Prompt",
+        *samples,
+        "Slope",
+        "Centre",
+        "Nats a question",
+        "Questions a second",
+    ]
+    prior = ["the prior alone", None, *(f"{a:.2f}" for a in map(auc, priors, truths)), *[None] * 5]
+    print_table([*header, "Nats a second"], [prior, *(row(*way) for way in ways)])
+
+
+def useless(bench: Bench) -> None:
+    """Anatomy with verifiers that always say yes, always say no, or toss a coin."""
+    (case,) = bench.cases("anatomy")
+    proposal = bench.proposal(case)
+    verifiers = {
+        "none": [None],
+        "always yes": [Simulation((), 1)],
+        "always no": [Simulation((), 0)],
+        "at random, worst of 20 seeds": [Simulation((), 0.5, seed) for seed in range(20)],
+    }
+    budgets = (200, 400, 2000)
+    print_table(
+        ["Verifier", *(f"F1, budget {budget}" for budget in budgets)],
+        (
+            [
+                name,
+                *(f"{min(case.score(run(proposal, v, b)).f1 for v in each):.4f}" for b in budgets),
+            ]
+            for name, each in verifiers.items()
+        ),
+    )
+
+
+def hosted(bench: Bench) -> None:
+    """Hosted models' recorded answers, replayed: fitted against true error rates, and F1."""
+
+    def rows():
+        for suite, folder in (("anatomy", "mouse-human"), ("bio-ml", "ncit-doid")):
+            (case,) = bench.cases(suite)
+            proposal, true = bench.proposal(case), case.matches
+            without = case.score(run(proposal)).f1
+            for file in sorted((bench.data / "recorded" / folder).glob("*.tsv")):
+                recorded = read_recorded(file)
+                alignment = run(proposal, Replay(recorded), 200)
+                asked = [pair[:2] for pair in alignment.candidates if pair.decided_by == "replay"]
+                right = defaultdict(list)
+                for pair in asked:
+                    right[pair in true].append(
+                        (recorded[pair].verdict is Verdict.YES) == (pair in true)
+                    )
+                (spent,) = alignment.spending
+                rates = (
+                    spent.sensitivity,
+                    fmean(right[True]),
+                    spent.specificity,
+                    fmean(right[False]),
+                )
+                yield suite, file.stem, len(asked), *rates, without, case.score(alignment).f1
+
+    rates = [
+        f"{rate}, {how}"
+        for rate, how in product(("Sensitivity", "Specificity"), ("fitted", "true"))
+    ]
+    print_table(["Suite", "Model", "Pairs", *rates, "F1 without", "F1 with"], rows())
+
+    verifiers = {"none": None}
+    for file in sorted((bench.data / "recorded" / "parciak").glob("*.tsv")):
+        # Asked about many at once, the model left out those that it did not pick.
+        passed = (
+            {Judgement(Verdict.UNSURE): Judgement(Verdict.PASSED)} if "many" in file.stem else {}
+        )
+        verifiers[file.stem] = Replay({p: passed.get(j, j) for p, j in read_recorded(file).items()})
+    proposals = {case: bench.proposal(case) for case in bench.cases("parciak")}
+    print_table(
+        ["Parciak's answers", "F1"],
+        (
+            (name, suite_f1((case, case.score(run(p, verifier))) for case, p in proposals.items()))
+            for name, verifier in verifiers.items()
+        ),
+    )
