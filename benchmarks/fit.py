@@ -15,6 +15,7 @@ from askalign.inference.marginals import competition
 from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
 from askalign.matchers.pool import Pool
 from askalign.matchers.prior import MOST_SHARING, SHARING, WEIGHTS_FILE, crowding
+from askalign.matchers.retrieval import among
 from askalign.writers import write_table
 from benchmarks.alterations import altered
 from benchmarks.suites import Bench, Case
@@ -38,7 +39,7 @@ class Example:
     def of(cls, case, source, target, matches, alteration=""):
         pool = Pool(source, target)
         candidates = Candidates(pool, None)
-        truth = np.isin([len(pool), 1] @ candidates.ends, [len(pool), 1] @ pool.number(matches))
+        truth = among(candidates.ends, pool.number(matches))
         return cls(case, candidates, truth, alteration)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -18,6 +18,7 @@ from askalign.matchers.candidates import Candidates
 from askalign.matchers.groups import with_groups
 from askalign.matchers.pool import Pool
 from askalign.matchers.prior import Prior, Weights, read_weights, weigh
+from askalign.matchers.retrieval import among
 from askalign.readers import Input, read_schema
 from askalign.schema import Schema
 
@@ -28,6 +29,9 @@ _SHARING = {
     "one-to-many": (1.0, 0.0),
     "many-to-many": (1.0, 1.0),
 }
+_ROOM = 30_000
+# In log-odds, before competition.
+_HOPELESS = -5.0
 
 
 @dataclass(frozen=True)
@@ -81,10 +85,28 @@ class Matching:
         )
         if self.cardinality in _SHARING:
             prior = prior._replace(sharing=np.array(_SHARING[self.cardinality]))
-        belief = replace(believe(candidates, prior), threshold=self.threshold)
-        pairs = pool.ids(candidates.ends)
+        belief = believe(candidates, prior)
+        kept = _worth_keeping(belief) | among(candidates.ends, given)
+        belief = MatchingBelief(
+            belief.ends[:, kept], belief.prior[kept], belief.sharing, threshold=self.threshold
+        )
+        pairs, reasons = (
+            pool.ids(belief.ends),
+            {why: part[kept] for why, part in prior.contributions.items()},
+        )
         listed = np.array([pair in only for pair in pairs]) if only else np.ones(len(pairs), bool)
-        return Proposal(source, target, pairs, belief, prior.contributions, listed, tuple(notes))
+        return Proposal(source, target, pairs, belief, reasons, listed, tuple(notes))
+
+
+def _worth_keeping(belief: MatchingBelief) -> Mask:
+    """Every plausible pair, and as many of each source's likeliest as a quick loop has room for."""
+    order = np.lexsort((-belief.log_odds, belief.ends[0]))
+    sources = belief.ends[0]
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(sources, sources)
+    room = max(_ROOM // max(len(np.unique(sources)), 1), 1)
+    kept: Mask = (ranks < room) | (belief.prior > _HOPELESS)
+    return kept
 
 
 def believe(candidates: Candidates, prior: Prior) -> MatchingBelief:

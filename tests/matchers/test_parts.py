@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from askalign.matchers import abbreviations
+from askalign.matchers import abbreviations, retrieval
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Pool
 from askalign.matchers.retrieval import nearest
-from askalign.matchers.vectors import crossed, ngrams
+from askalign.matchers.vectors import crossed, ngrams, normalised
+from askalign.matchers.wording import Wording
 from askalign.words import phrase, split, stems
 from tests.synthetic import columns
 
@@ -63,6 +64,17 @@ def test_nearest_equals_a_full_sort(form):
     assert set(map(tuple, nearest(form(queries), form(rows), 3).T)) == expected
 
 
+def test_the_clustered_search_finds_nearly_every_nearest_row(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows = normalised(rng.normal(size=(60, 32)).repeat(50, axis=0) + rng.normal(size=(3000, 32)))
+    queries = rows[::3] + rng.normal(0, 0.05, (1000, 32))
+    exact = set(map(tuple, nearest(queries, rows, 2).T))
+    monkeypatch.setattr(retrieval, "_EXACT_PAIRS", 0)
+    assert (
+        0.95 * len(exact) < len(exact & set(map(tuple, nearest(queries, rows, 2).T))) < len(exact)
+    )
+
+
 def test_wording_explains_each_word_by_the_likest():
     rng = random.Random(0)
     words = ["renal", "renin", "artery", "arterial", "vein", "left", "7"]
@@ -79,7 +91,10 @@ def test_wording_explains_each_word_by_the_likest():
         return np.average(best, weights=names.rarity[own])
 
     expected = [min(share(a, b), share(b, a)) for a, b in aliases.T]
-    assert names.wording(aliases, names.spelt_alike).less == pytest.approx(expected, abs=1e-5)
+    wording = Wording(aliases, names.words, names.starts, names.rarity)
+    assert wording.explain(names.spelt_alike(wording.facing)).less == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
 def test_abbreviations_are_ordered_by_plausibility():

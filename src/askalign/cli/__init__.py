@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import sys
 from importlib import metadata
@@ -51,6 +52,8 @@ def _askalign(
 
 
 def main() -> None:
+    # A job makes millions of small objects and no garbage, so frequent collections only cost time.
+    gc.set_threshold(200_000, 50, 50)
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     try:

@@ -33,7 +33,7 @@ _MAX_LETTERS = 48
 def fits(pool: Pool, ends: Ints) -> Floats:
     """From 0 to 1, how surely one end's name spells out or equals the other's."""
     aliases, pair = crossed(pool.starts, ends)
-    # A term's own synonyms spell out its short forms, so only its label is tried.
+    # Of a term, only the label is tried.
     tried = pool.are(Kind.COLUMN)[pool.owners] | (np.diff(pool.owners, prepend=-1) > 0)
     keep = tried[aliases].all(axis=0)
     aliases, pair = aliases[:, keep], pair[keep]

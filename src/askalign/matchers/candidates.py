@@ -11,7 +11,7 @@ from askalign.matchers import abbreviations, rivals, structure
 from askalign.matchers.meaning import Meaning
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
-from askalign.matchers.retrieval import NO_PAIRS, distinct, retrieve
+from askalign.matchers.retrieval import NO_PAIRS, among, distinct, retrieve
 from askalign.matchers.values import ValueProfiles
 from askalign.matchers.vectors import Rows, both
 from askalign.schema import Kind
@@ -26,6 +26,7 @@ SITUATIONS = (
     "bare columns",
     "translated terms",
     "properties",
+    "many classes",
     "classes",
 )
 # Hashes, and numbered stand-ins such as `column 3`.
@@ -67,24 +68,27 @@ class Candidates:
 
         each = np.arange(len(pool))
         views: list[tuple[Rows, Ints]] = [
-            (self.names.trigrams, pool.owners),
+            (self.names.searchable(), pool.owners),
             (meaning.of_elements, each),
             (values.rare_values, each),
-            (abbreviations.sketches(pool), each),
         ]
+        if columns.any():
+            views.append((abbreviations.sketches(pool), each))
         if (meaning.described & columns).any():
             views.append((meaning.of_descriptions, each))
         ends = retrieve(pool, views)
-        ends = ends[:, ~np.isin([len(pool), 1] @ ends, [len(pool), 1] @ barred)]
+        ends = ends[:, ~among(ends, barred)]
         self.ends = ends = distinct(np.hstack([ends, given]), len(pool))
 
-        spelling, self.closest = self.names.compare(ends)
-        short = abbreviations.fits(pool, ends)
+        spelling, wording, spelt_alike = self.names.compare(ends)
+        self.closest = wording.aliases
+        # A large ontology spells out its short forms in its synonyms.
+        short = np.zeros(len(self)) if meaning.by_words else abbreviations.fits(pool, ends)
         self.evidence = {
             BASE_RATE: self._base_rate(),
             "names": spelling,
             "abbreviations": {"abbreviation": short},
-            "meaning": meaning.compare(ends, self.closest),
+            "meaning": meaning.compare(ends, wording, spelt_alike),
             "values": values.compare(ends),
             "structure": meaning.neighbours(ends),
         }
@@ -109,6 +113,7 @@ class Candidates:
             columns[ends].any(axis=0),
             np.full(len(self), meaning.translated),
             both(pool.are(Kind.PROPERTY), ends),
+            np.full(len(self), meaning.by_words),
         ]
         self.situations: Ints = np.select(situations, range(len(situations)), len(situations))
 

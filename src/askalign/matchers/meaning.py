@@ -10,16 +10,21 @@ import numpy as np
 from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
-from askalign.matchers.vectors import counted, crossed, dots, largest, normalised, tf_idf
-from askalign.models.encoder import ENGLISH, load_encoder
-from askalign.schema import DataType, Element, Relation
+from askalign.matchers.vectors import both, counted, crossed, dots, largest, normalised, tf_idf
+from askalign.matchers.wording import Wording
+from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
+from askalign.schema import DataType, Element, Kind, Relation
 from askalign.words import split, stems
 
-# Embedding is the slowest step, and further synonyms add little.
+# Embedding is the slowest step. Further synonyms add little, and past this many terms only words
+# are embedded: a name is the sum of its words, which large vocabularies repeat endlessly.
 _NAMES_EMBEDDED = 3
+_MANY_TERMS = 2000
 _DESCRIPTION_LETTERS = 300
 # A side is in another language when this share of its labels is not in English.
 _FOREIGN_SHARE = 0.2
+# The cosine that unrelated words reach.
+_UNRELATED = 0.3
 
 
 class Meaning:
@@ -27,18 +32,25 @@ class Meaning:
         self.pool, self.names = pool, names
         languages = [_language(pool, side) for side in pool.sides]
         self.translated = languages[0] != languages[1]
-        self.model = encoder or (
-            ENGLISH if languages == ["en", "en"] else "sentence-transformers/LaBSE"
+        self.embed = load_encoder(
+            encoder or (ENGLISH if languages == ["en"] * 2 else MULTILINGUAL)
+        ).embed
+        self.described: Mask = np.array([bool(element.description) for element in pool.elements])
+        self.of_words = self.embed(names.vocabulary.tolist())
+        self.by_words = len(pool) > _MANY_TERMS and not (
+            pool.are(Kind.COLUMN).any() or self.translated
         )
-        self.embed = load_encoder(self.model).embed
+        if self.by_words:
+            centred_words = self.of_words - self.of_words.mean(axis=0)
+            self.of_elements = normalised(tf_idf(names.of_elements) @ centred_words)
+            return
 
         used = np.zeros(len(pool.aliases), bool)
         for start, end in zip(pool.starts, pool.starts[1:], strict=False):
             worthy = [
                 at
-                for at in range(start + 1, end)
-                if pool.aliases[at].closeness > 0.7
-                and pool.aliases[at].language in ("", *languages)
+                for at, alias in enumerate(pool.aliases[start + 1 : end], start + 1)
+                if alias.closeness > 0.7 and alias.language in ("", *languages)
             ]
             used[[start, *worthy[: _NAMES_EMBEDDED - 1]]] = True
         self.of_aliases = self.embed([pool.aliases[at].text for at in np.flatnonzero(used)])
@@ -48,60 +60,64 @@ class Meaning:
     @cached_property
     def of_descriptions(self) -> Floats:
         """An element without a description is described by its names."""
+        if self.by_words:
+            return self.of_elements
+        pool, vectors = self.pool, self.of_elements.copy()
         described = np.flatnonzero(self.described)
-        vectors = self.of_elements.copy()
         vectors[described] = self.embed(
             [
-                f"{self.pool.aliases[self.pool.starts[at]].text}: "
-                + self.pool.elements[at].description[:_DESCRIPTION_LETTERS].lower()
+                f"{pool.aliases[pool.starts[at]].text}: "
+                + pool.elements[at].description[:_DESCRIPTION_LETTERS].lower()
                 for at in described
             ]
         )
         return vectors
 
-    @cached_property
-    def described(self) -> Mask:
-        return np.array([bool(element.description) for element in self.pool.elements])
-
-    @cached_property
-    def _of_words(self) -> Floats:
-        return self.embed(self.names.vocabulary.tolist())
-
-    def compare(self, ends: Ints, best: Ints) -> Evidence:
-        pool, count = self.pool, ends.shape[1]
-        aliases, pair = crossed(self.starts, ends)
+    def compare(self, ends: Ints, wording: Wording, spelling: Floats) -> Evidence:
+        related = (dots(self.of_words, wording.facing) - _UNRELATED) / (1 - _UNRELATED)
+        likeness = np.clip(related, spelling, 1)
+        implied = wording.explain(likeness, self.names.implied(wording))
+        closeness = self.pool.closeness[wording.aliases].prod(axis=0)
         overall = dots(self.of_elements, ends)
-        words = self.names.wording(best, self._mean_alike)
-        implied = self.names.wording(best, self._mean_alike, implied=True)
-        closeness = pool.closeness[best].prod(axis=0)
         evidence = {
             "meaning of all names": overall,
-            "meaning of closest names": largest(dots(self.of_aliases, aliases), pair, count),
             "very close meaning": np.maximum(overall - 0.7, 0) / 0.3,
-            "meanings explained": words.less * closeness,
+            "meanings explained": wording.explain(likeness).less * closeness,
             "meanings explained in context": implied.less * closeness,
             "meanings explained one way in context": implied.more * closeness,
             "worst word in context": implied.worst * closeness,
         }
         if self.described.any():
-            either = self.described[ends].any(axis=0)
-            texts = (f"{e.label if e.names else ''} {e.description[:2000]}" for e in pool.elements)
-            bags = tf_idf(
-                counted(Counter(stems(split(text.lower().replace("_", " ")))) for text in texts)
-            )
-            evidence["meaning of descriptions"] = centred(dots(self.of_descriptions, ends), either)
-            suits = dots(self.of_descriptions, ends, self.of_elements)
-            suits += dots(self.of_elements, ends, self.of_descriptions)
-            evidence["description suits the name"] = centred(suits / 2, either)
+            bags = tf_idf(counted(Counter(_words(element)) for element in self.pool.elements))
+            either = ~both(~self.described, ends)
             evidence["words of descriptions"] = centred(dots(bags, ends), either)
-        if pool.valued.any():
-            samples = self.embed([_sample(element) for element in pool.elements])
-            present = samples.any(axis=1)[ends]
-            evidence["meaning of values"] = centred(dots(samples, ends), present.all(axis=0))
-            suits = dots(samples, ends, self.of_elements) + dots(self.of_elements, ends, samples)
-            suits /= np.maximum(present.sum(axis=0), 1)
-            evidence["values suit the name"] = centred(suits, present.any(axis=0))
+        if self.by_words:
+            return evidence
+
+        aliases, pair = crossed(self.starts, ends)
+        closest = largest(dots(self.of_aliases, aliases), pair, len(overall))
+        evidence["meaning of closest names"] = closest
+        if self.described.any():
+            evidence |= self._beside_names(
+                "descriptions", self.of_descriptions, ends, either, either
+            )
+        if self.pool.valued.any():
+            samples = self.embed([_sample(element) for element in self.pool.elements])
+            present = np.asarray(samples.any(axis=1))
+            evidence |= self._beside_names(
+                "values", samples, ends, both(present, ends), ~both(~present, ends)
+            )
         return evidence
+
+    def _beside_names(
+        self, what: str, vectors: Floats, ends: Ints, paired: Mask, either: Mask
+    ) -> Evidence:
+        """Compare some text of each end with the other's, and with the other's names."""
+        suits = dots(vectors, ends, self.of_elements) + dots(self.of_elements, ends, vectors)
+        return {
+            f"meaning of {what}": centred(dots(vectors, ends), paired),
+            f"{what} suit the name": centred(suits / (1 + paired), either),
+        }
 
     def neighbours(self, ends: Ints) -> Evidence:
         """How alike the elements are that the two link to."""
@@ -111,21 +127,21 @@ class Meaning:
             "ranges": (Relation.RANGE,),
         }.items():
             links = self.pool.links(*relations)
-            both = (np.diff(links.indptr) > 0)[ends].all(axis=0)
-            if both.any():
+            linked = both(np.diff(links.indptr) > 0, ends)
+            if linked.any():
                 likeness = dots(normalised(links @ self.of_descriptions), ends)
-                evidence[f"meaning of {name}"] = centred(likeness, both)
+                evidence[f"meaning of {name}"] = centred(likeness, linked)
         return evidence
-
-    def _mean_alike(self, words: Ints) -> Floats:
-        # Unrelated words have cosines up to about 0.3.
-        related = np.clip((dots(self._of_words, words) - 0.3) / 0.7, 0, 1)
-        return np.maximum(related, self.names.spelt_alike(words))
 
 
 def centred(values: Floats, present: Mask) -> Floats:
     """Evidence that only some pairs have: above or below this job's usual, and zero if absent."""
     return np.where(present, values - (values[present].mean() if present.any() else 0), 0)
+
+
+def _words(element: Element) -> tuple[str, ...]:
+    text = f"{element.label if element.names else ''} {element.description[:2000]}"
+    return stems(split(text.lower().replace("_", " ")))
 
 
 def _sample(element: Element) -> str:
@@ -136,11 +152,10 @@ def _sample(element: Element) -> str:
 
 def _language(pool: Pool, side: Ints) -> str:
     """A side's language, from its labels' tags or else their letters. Plain ASCII is English."""
-    labels = [pool.aliases[at] for at in pool.starts[side]]
     foreign = Counter(
         label.language or "other"
-        for label in labels
+        for label in map(pool.aliases.__getitem__, pool.starts[side].tolist())
         if label.language != "en"
-        and (label.language or any(c.isalpha() and not c.isascii() for c in label.text))
+        and (label.language or not "".join(filter(str.isalpha, label.text)).isascii())
     )
-    return foreign.most_common(1)[0][0] if foreign.total() >= _FOREIGN_SHARE * len(side) else "en"
+    return foreign.most_common(1)[0][0] if foreign.total() > _FOREIGN_SHARE * len(side) else "en"

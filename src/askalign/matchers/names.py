@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cpdist
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from askalign.arrays import Floats, Ints
 from askalign.matchers.pool import Evidence, Pool
@@ -22,22 +19,13 @@ from askalign.matchers.vectors import (
     rarity,
     unit,
 )
+from askalign.matchers.wording import Wording
 from askalign.schema import Relation
 from askalign.words import phrase, split, stems
 
 # How well a word is explained by standing near the other element, though not in its name.
 _IMPLIED = 0.85
 _DESCRIPTION_LETTERS = 120
-
-
-class Wording(NamedTuple):
-    """How well the words of two names explain each other."""
-
-    # The share of each name that the other explains: the lower, then the higher.
-    less: Floats
-    more: Floats
-    # How well the worst word is explained.
-    worst: Floats
 
 
 class Names:
@@ -51,7 +39,7 @@ class Names:
         self.starts = np.cumsum([0] + [len(words) for words in stemmed])
         holders = np.repeat(np.arange(len(stemmed)), np.diff(self.starts))
         bags = matrix(holders, self.words, 1, (len(stemmed), size))
-        own = pool.pooled() @ bags
+        self.of_elements = own = pool.pooled() @ bags
         self.rarity = rarity(own)
         self.is_numeral = np.array([word.isdecimal() for word in self.vocabulary], bool)
 
@@ -74,6 +62,12 @@ class Names:
         self._nearby: csr_array = (own + above + up @ above + self._in_descriptions()).sign()
         self._nearby.sort_indices()
 
+    def searchable(self) -> csr_array:
+        """A row per alias: its trigrams and, since large inputs have few rare ones, its whole name."""
+        names = np.unique(self.signatures, return_inverse=True)[1]
+        whole = matrix(np.arange(len(names)), names, self.signatures != 0, (len(names), len(names)))
+        return csr_array(hstack([self.trigrams, whole], format="csr"))
+
     def _in_descriptions(self) -> csr_array:
         """For each element, the words of any name that begin its description."""
         numbers = {word: number for number, word in enumerate(self.vocabulary)}
@@ -87,8 +81,8 @@ class Names:
         rows, columns = np.array(entries, int).reshape(-1, 2).T
         return matrix(rows, columns, 1, (len(self.pool), len(numbers)))
 
-    def compare(self, ends: Ints) -> tuple[Evidence, Ints]:
-        """The evidence, and for each pair the two aliases that are most alike."""
+    def compare(self, ends: Ints) -> tuple[Evidence, Wording, Floats]:
+        """The evidence; each pair's two likest aliases; and how alike their words are spelt."""
         pool, count = self.pool, ends.shape[1]
         aliases, pair = crossed(pool.starts, ends)
         closeness = pool.closeness[aliases].prod(axis=0)
@@ -101,7 +95,8 @@ class Names:
         chosen = chosen[np.searchsorted(pair[chosen], np.arange(count))]
         best = aliases[:, chosen]
 
-        spelling = self.wording(best, self.spelt_alike)
+        wording = Wording(best, self.words, self.starts, self.rarity)
+        spelling = self.spelt_alike(wording.facing)
         numerals = self.numerals[best]
         differ = numerals[0] != numerals[1]
         sure = equal & (closeness > 0.7)
@@ -114,11 +109,11 @@ class Names:
             "trigrams of closest names": alike[chosen],
             "trigrams of all names": dots(self.all_trigrams, ends),
             "edit similarity": similarity(*pool.glued[best]) * closeness[chosen],
-            "words explained": spelling.less * closeness[chosen],
+            "words explained": wording.explain(spelling).less * closeness[chosen],
             "other numeral": -1.0 * (differ & numerals.all(axis=0)),
             "numeral on one side": -1.0 * (differ & ~numerals.all(axis=0)),
         }
-        return evidence, best
+        return evidence, wording, spelling
 
     def _exclusive(self) -> Floats:
         """For each alias, one over the number of elements on its side that bear it."""
@@ -151,37 +146,19 @@ class Names:
         alike = np.maximum.reduce([typo, np.minimum(root, 0.9), clipped, seen / (seen + 0.6)])
         return np.where(words[0] == words[1], 1, alike * ~self.is_numeral[words].any(axis=0))
 
-    def wording(
-        self, aliases: Ints, alike: Callable[[Ints], Floats], *, implied: bool = False
-    ) -> Wording:
-        """Explain each word by the likest in the other name. Rare words count for more.
+    def implied(self, wording: Wording) -> tuple[Floats, ...]:
+        """How well each side's words are explained by what stands near the other element.
 
-        With `implied`, the other's synonyms, ancestors and description explain words too:
-        `myocardium`, a part of the heart, accounts for all of `heart myocardium`.
+        That is its synonyms, ancestors and description: `myocardium`, a part of the heart,
+        accounts for all of `heart myocardium`.
         """
-        count = aliases.shape[1]
-        places, pair = crossed(self.starts, aliases)
-        words = self.words[places]
-        size = len(self.vocabulary)
-        distinct, inverse = np.unique(words[0] * size + words[1], return_inverse=True)
-        likeness = alike(np.stack(np.divmod(distinct, max(size, 1))))[inverse].astype(float)
-
-        shares, worst = [], np.ones(count)
-        for side in (0, 1):
-            lengths = np.diff(self.starts)[aliases[side]]
-            owner = np.repeat(np.arange(count), lengths)
-            # From a place among all aliases' words to a slot among these pairs' words.
-            shift = np.cumsum(lengths) - lengths - self.starts[aliases[side]]
-            explained = largest(likeness, places[side] + shift[pair], len(owner))
-            own = self.words[np.arange(len(owner)) - shift[owner]]
-            if implied and len(own):
-                other = self.pool.owners[aliases[1 - side]][owner]
-                explained = np.maximum(explained, _IMPLIED * self._nearby[other, own])
-            total = np.maximum(np.bincount(owner, self.rarity[own], count), 1e-9)
-            shares.append(np.bincount(owner, self.rarity[own] * explained, count) / total)
-            np.minimum.at(worst, owner, explained)
-            worst[lengths == 0] = 0
-        return Wording(np.minimum(*shares), np.maximum(*shares), worst)
+        others = self.pool.owners[wording.aliases[::-1]]
+        return tuple(
+            _IMPLIED * self._nearby[other[side.pairs], side.words]
+            if len(side.words)
+            else side.words
+            for side, other in zip(wording.sides, others, strict=True)
+        )
 
     def swaps(self, best: Ints, probabilities: Floats) -> Evidence:
         """What the rest of the job says of the words that each pair's names differ by.

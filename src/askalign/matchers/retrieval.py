@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
-from askalign.arrays import Floats, Ints
+from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.pool import Pool
-from askalign.matchers.vectors import Rows
+from askalign.matchers.vectors import Rows, matrix, normalised
 from askalign.models.store import workers
 from askalign.schema import Kind
 
@@ -18,9 +18,12 @@ NO_PAIRS: Ints = np.zeros((2, 0), int)
 ALL_PAIRS = 10_000
 _NEAREST = range(4, 16)
 # Dense similarities are computed this many at a time.
-_BLOCK = 4_000_000
-# A sparse feature that would link more pairs than this per element is too common to search by.
-_LINKS_PER_ELEMENT = 5
+_BLOCK = 1_000_000
+# A sparse search uses its rarest features, up to this many products for each row.
+_PRODUCTS_PER_ROW = 1500
+# Past this many pairs, a dense search looks only in the clusters nearest to each query.
+_EXACT_PAIRS = 50_000_000
+_CLUSTERS_SEARCHED = 10
 
 
 def retrieve(pool: Pool, views: Sequence[tuple[Rows, Ints]]) -> Ints:
@@ -47,6 +50,11 @@ def distinct(ends: Ints, elements: int) -> Ints:
     return np.stack(np.divmod(np.unique(ends[0].astype(np.int64) * elements + ends[1]), elements))
 
 
+def among(ends: Ints, others: Ints) -> Mask:
+    """Which of the pairs are also in `others`."""
+    return np.isin([1 << 32, 1] @ ends, [1 << 32, 1] @ others)
+
+
 def _comparable(pool: Pool) -> Iterator[tuple[Ints, Ints]]:
     """A property is never a class or a concept; a column may be any of them."""
     columns, properties = pool.are(Kind.COLUMN), pool.are(Kind.PROPERTY)
@@ -66,29 +74,62 @@ def nearest(queries: Rows, rows: Rows, count: int) -> Ints:
     """For each query, the rows with the largest positive dot products, as (query, row) pairs."""
     if isinstance(queries, csr_array) and isinstance(rows, csr_array):
         return _nearest_sparse(queries, rows, count)
-    return _nearest_dense(np.asarray(queries), np.asarray(rows), count)
+    exact = queries.shape[0] * rows.shape[0] <= _EXACT_PAIRS
+    search = _nearest_dense if exact else _nearest_clustered
+    best, scores = search(np.asarray(queries), np.asarray(rows), count)
+    return np.stack([np.nonzero(scores > 0)[0], best[scores > 0]])
 
 
 def _nearest_sparse(queries: csr_array, rows: csr_array, count: int) -> Ints:
     from sparse_dot_topn import sp_matmul_topn
 
     holders = [np.bincount(m.indices, minlength=m.shape[1]) for m in (queries, rows)]
-    limit = max(_LINKS_PER_ELEMENT * (queries.shape[0] + rows.shape[0]), 10 * ALL_PAIRS)
-    useful = np.flatnonzero(holders[0] * holders[1] <= limit)
+    products = holders[0] * holders[1]
+    rarest = np.argsort(products, kind="stable")
+    affordable = products[rarest].cumsum() <= _PRODUCTS_PER_ROW * (queries.shape[0] + rows.shape[0])
+    useful = np.sort(rarest[affordable])
     left, right = csr_matrix(queries[:, useful]), csr_matrix(rows[:, useful].T)
     if not (left.nnz and right.nnz):
         return NO_PAIRS
     return np.stack(sp_matmul_topn(left, right, count, n_threads=workers()).nonzero())
 
 
-def _nearest_dense(queries: Floats, rows: Floats, count: int) -> Ints:
-    found = []
-    step = max(_BLOCK // len(rows), 1)
+def _nearest_dense(queries: Floats, rows: Floats, count: int) -> tuple[Ints, Floats]:
+    """For each query, its best rows and their scores."""
+    best = np.zeros((len(queries), count), int)
+    scores = np.full(best.shape, -1, np.float32)
+    step = max(_BLOCK // max(len(rows), 1), 1)
     for start in range(0, len(queries), step):
-        block = queries[start : start + step] @ rows.T
+        block, at = queries[start : start + step] @ rows.T, slice(start, start + step)
+        each = np.arange(len(block))
         # A few passes for the maximum are quicker than one partial sort.
-        for _ in range(min(count, len(rows))):
-            at = np.stack([np.arange(len(block)), block.argmax(axis=1)])
-            found.append(at[:, block[tuple(at)] > 0] + [[start], [0]])
-            block[tuple(at)] = -1
-    return np.hstack(found)
+        for rank in range(min(count, len(rows))):
+            best[at, rank] = top = block.argmax(axis=1)
+            scores[at, rank], block[each, top] = block[each, top], -1
+    return best, scores
+
+
+def _nearest_clustered(queries: Floats, rows: Floats, count: int) -> tuple[Ints, Floats]:
+    """The same, approximately: an inverted file over k-means clusters of the rows."""
+    size = int(2 * len(rows) ** 0.5)
+    centres = rows[np.linspace(0, len(rows) - 1, size).astype(int)]
+    for _ in range(3):
+        homes = _nearest_dense(rows, centres, 1)[0][:, 0]
+        members = matrix(homes, np.arange(len(rows)), 1, (size, len(rows)))
+        centres = normalised(members @ rows)
+    searched = _nearest_dense(queries, centres, min(_CLUSTERS_SEARCHED, size))[0]
+    askers = matrix(
+        searched.ravel(), np.arange(searched.size) // searched.shape[1], 1, (size, len(queries))
+    )
+
+    best = np.zeros((len(queries), count), int)
+    scores = np.full(best.shape, -1, np.float32)
+    for cluster in np.flatnonzero(np.diff(members.indptr)):
+        inside, asking = (
+            m.indices[slice(*m.indptr[cluster : cluster + 2])] for m in (members, askers)
+        )
+        found, their = _nearest_dense(queries[asking], rows[inside], count)
+        found, their = np.c_[best[asking], inside[found]], np.c_[scores[asking], their]
+        top = np.arange(len(asking))[:, None], np.argsort(-their, axis=1, kind="stable")[:, :count]
+        best[asking], scores[asking] = found[top], their[top]
+    return best, scores

@@ -15,7 +15,7 @@ from askalign.models.store import converted, workers
 from askalign.progress import progress_bar
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL = "sentence-transformers/LaBSE"
 
 _MAX_TOKENS = 64
 _TOKENS_PER_BATCH = 512

@@ -1,0 +1,61 @@
+"""How well the words of two names explain each other, given some likeness of single words."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askalign.arrays import Floats, Ints
+from askalign.matchers.vectors import crossed, largest
+
+
+class Explained(NamedTuple):
+    # The share of each name that the other explains: the lower, then the higher.
+    less: Floats
+    more: Floats
+    # How well the worst word is explained.
+    worst: Floats
+
+
+class _Side(NamedTuple):
+    # For each word of each pair's name on this side: its pair, and its number.
+    pairs: Ints
+    words: Ints
+    # For each two words that face each other, the position of this side's among those.
+    slots: Ints
+
+
+class Wording:
+    """Pairs of aliases, word against word. Alias i has `words[starts[i]:starts[i + 1]]`."""
+
+    def __init__(self, aliases: Ints, words: Ints, starts: Ints, rarity: Floats) -> None:
+        self.aliases, self._rarity = aliases, rarity
+        places, pair = crossed(starts, aliases)
+        size = max(len(rarity), 1)
+        distinct, self._which = np.unique([size, 1] @ words[places], return_inverse=True)
+        # Every two words that face each other anywhere, once.
+        self.facing: Ints = np.stack(np.divmod(distinct, size))
+        self.sides = []
+        for own, own_places in zip(aliases, places, strict=True):
+            lengths = np.diff(starts)[own]
+            pairs = np.repeat(np.arange(len(own)), lengths)
+            shift = np.cumsum(lengths) - lengths - starts[own]
+            flat = words[np.arange(len(pairs)) - shift[pairs]]
+            self.sides.append(_Side(pairs, flat, own_places + shift[pair]))
+
+    def explain(self, likeness: Floats, floors: tuple[Floats | float, ...] = (0, 0)) -> Explained:
+        """Explain each word by the likest in the other name. Rare words count for more.
+
+        `likeness` is for `facing`; `floors` are the least that each side's words are explained.
+        """
+        count, likeness = self.aliases.shape[1], likeness.astype(np.float32)[self._which]
+        shares, worst = [], np.ones(count, np.float32)
+        for side, floor in zip(self.sides, floors, strict=True):
+            explained = np.maximum(largest(likeness, side.slots, len(side.words)), floor)
+            weights = self._rarity[side.words]
+            total = np.bincount(side.pairs, weights, count)
+            shares.append(np.bincount(side.pairs, weights * explained, count) / (total + 1e-9))
+            np.minimum.at(worst, side.pairs, explained)
+            worst[total == 0] = 0
+        return Explained(np.minimum(*shares), np.maximum(*shares), worst)
