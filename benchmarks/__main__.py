@@ -18,6 +18,8 @@ COMMANDS = {
     "pairs": papers.pairs,
     "selection": papers.selection,
     "speed": speed.speed,
+    "scale": speed.scale,
+    "latency": speed.latency,
 }
 
 

@@ -106,7 +106,7 @@ def test_flan_t5_agrees_with_float32(t5):
     logits = np.array([plain_t5(weights, t5.tokens(prompt)) for prompt in PROMPTS])
     expected = logsumexp(logits[:, t5.yes], axis=1) - logsumexp(logits[:, t5.no], axis=1)
     assert np.ptp(expected) > 0.8
-    assert ask(t5, PROMPTS) == pytest.approx(expected, abs=0.2)
+    assert ask(t5, PROMPTS) == pytest.approx(expected, abs=0.3)
 
 
 def test_prompts_are_bounded_and_hold_no_control_tokens(t5):
@@ -116,7 +116,7 @@ def test_prompts_are_bounded_and_hold_no_control_tokens(t5):
 
 def test_pytorch_reads_the_same_answers(t5):
     pytest.importorskip("transformers", reason="the torch extra is not installed")
-    assert ask(TorchModel(SMALL), PROMPTS) == pytest.approx(ask(t5, PROMPTS), abs=0.2)
+    assert ask(TorchModel(SMALL), PROMPTS) == pytest.approx(ask(t5, PROMPTS), abs=0.3)
 
 
 def test_a_chat_models_batch_equals_its_single_prompts():

@@ -28,7 +28,7 @@ _CLOSENESS = {
 }
 # Unrelated things share acronyms, so an acronym is a poor synonym.
 _ACRONYM = re.compile(r"\w{1,5}(?:[- ]?\d+\w?)?")
-_ACRONYM_CLOSENESS = 0.6
+_ACRONYM_CLOSENESS = 0.45
 _MAX_NAMES = 24
 _MAX_WORDS = 24
 _BRACKETED = re.compile(r"\s*[(\[][^)\]]*[)\]]\s*$")

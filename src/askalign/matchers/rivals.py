@@ -46,8 +46,11 @@ def overlap(
     lead = leads(ends, log_odds).min(axis=0)
     alike = likeness >= _ALIKE
     leftovers = max(min(sizes) - np.count_nonzero(alike & (lead > 0) & (probabilities > 0.5)), 0)
-    clarity = np.clip(lead[~alike] / CLEAR_LEAD, 0, 1).sum() / (leftovers + 2)
-    mutual = np.count_nonzero(lead[~alike] > 0) / (leftovers + 2)
+    # A pair is no witness for itself: the last two leftovers always favour each other.
+    clarity, mutual = (
+        (each.sum() - each) / (leftovers + 1.5)
+        for each in (~alike * np.clip(lead / CLEAR_LEAD, 0, 1), 1.0 * (~alike & (lead > 0)))
+    )
     matched = probabilities.sum()
     unlike = 1 - likeness
     return {

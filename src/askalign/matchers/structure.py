@@ -33,11 +33,14 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
     range_ = pool.links(Relation.RANGE)
     disjoint = pool.links(Relation.DISJOINT)
     lineage = above + own
+    ranges = agreement("ranges", (range_ + range_ @ up + pool.links(Relation.FOREIGN_KEY)).sign())
+    ancestors = agreement("ancestors", above)
     return {
+        "domains and ranges match": ancestors["ancestors match"] * ranges["ranges match"],
         **agreement("parents", up),
-        **agreement("ancestors", above),
+        **ancestors,
         **agreement("children", up.T.tocsr()),
-        **agreement("ranges", (range_ + range_ @ up + pool.links(Relation.FOREIGN_KEY)).sign()),
+        **ranges,
         "siblings match": _siblings(up, pairs, ends, probabilities * likely),
         "matched ancestors are disjoint": -np.minimum(
             dots(above @ pairs @ (disjoint + disjoint.T), ends, lineage)

@@ -24,13 +24,14 @@ class FlanT5(LanguageModel):
 
         folder = converted(model, _t5, otherwise="go without it: --verifier none")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.encode_special_tokens = True  # A column named </s> stays text.
         self._model = ctranslate2.Translator(str(folder), inter_threads=workers(), intra_threads=1)
         self.yes, self.no = answer_tokens(self._tokenizer)
         self.batch = _PER_WORKER * workers()
 
     def tokens(self, prompt: str) -> list[int]:
-        return clipped(self._tokenizer.encode(prompt).ids)
+        *text, end = self._tokenizer.encode(prompt).ids
+        # A column named </s> must not end the prompt.
+        return clipped([*(token for token in text if token != end), end])
 
     def logits(self, inputs: Sequence[list[int]]) -> Floats:
         results = self._model.translate_batch(
