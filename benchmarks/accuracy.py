@@ -51,9 +51,7 @@ def accuracy(bench: Bench) -> None:
     pooled = [pair for title, pairs in beliefs.items() if title not in apart for pair in pairs]
     if not bench.suites:
         stated, true, error = _reliability(pooled)
-        print(
-            f"ECE over {len(pooled):,} pairs of the public suites with complete references: {error:.3f}"
-        )
+        print(f"ECE over {len(pooled):,} public pairs with complete references: {error:.3f}")
         with figure("reliability") as (plot,):
             plot.plot([0, 1], [0, 1], color="grey", linestyle=":", label="perfect")
             plot.plot(stated, true, marker="o", label="suites left out of the fit")

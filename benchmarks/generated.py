@@ -33,7 +33,7 @@ def ontologies(folder: Path, size: int) -> None:
 
     def reworded(words):
         return rng.choice(
-            [words[1:] + ["of", words[0]], [*words, "structure"], [words[0] + "al", *words[1:]]]
+            [[*words[1:], "of", words[0]], [*words, "structure"], [words[0] + "al", *words[1:]]]
         )
 
     folder.mkdir(parents=True, exist_ok=True)

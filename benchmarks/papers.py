@@ -188,7 +188,7 @@ def selection(bench: Bench) -> None:
         return budget, len(chosen), *(f"{s:.3g}" for s in seconds), speed_up, *shares
 
     print(
-        f"{len(truth)} results; a correspondence costs {costs.min():.0f} to {costs.max():.0f} tokens.\n"
+        f"{len(truth)} results; a question costs {costs.min():.0f} to {costs.max():.0f} tokens.\n"
     )
     header = ["Budget", "Questions", "Enumeration (s)", "`greedy` (s)", "`exact` (s)", "Speed-up"]
     print_table(

@@ -70,6 +70,7 @@ class Aligner:
         self._proposal = proposal = propose(*schemas, self._decisions.verdicts.keys())
         self.source, self.target = proposal.source, proposal.target
         self._pairs = proposal.pairs
+        self._ids = np.array(self._pairs, object).reshape(-1, 2).T
         self._positions = {pair: position for position, pair in enumerate(self._pairs)}
         self._seed = abs(seed)
         self._witnesses: dict[str, Witness] = {}
@@ -146,12 +147,12 @@ class Aligner:
 
         order = np.argsort(-log_odds, kind="stable")
         order = order[self._proposal.listed[order]]
-        columns = [column[order].tolist() for column in (expit(log_odds), self._belief.decide())]
-        rows = zip(order.tolist(), *columns, deciders[order], strict=True)
+        columns = (*self._ids, expit(log_odds), self._belief.decide(), deciders)
+        rows = zip(*(column[order].tolist() for column in columns), strict=True)
         return Alignment(
             self.source,
             self.target,
-            [Pair(*self._pairs[at], *rest) for at, *rest in rows],
+            list(map(Pair._make, rows)),
             {why: part[order] for why, part in reasons.items()},
             tuple(witness.spending() for witness in self._witnesses.values()),
             tuple(self._rounds),

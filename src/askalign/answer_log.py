@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -25,7 +26,6 @@ from askalign.schema import Element, Schema
 VERSION = 1
 _OPENING = b'{"askalign": '
 _SIDES = ("source", "target")
-_IDS_LISTED = 8
 
 
 class Record(NamedTuple):
@@ -210,7 +210,7 @@ def _describe(
         change = "dropped" if wording is None else "changed" if before.get(id) else "added"
         groups[change].append(schema[id].title if wording else id)
     parts = [
-        f"{change} {len(ids):,} ({', '.join(ids[:_IDS_LISTED])}{', ...' * (len(ids) > _IDS_LISTED)})"
+        f"{change} {len(ids):,} ({textwrap.shorten(', '.join(ids), 300, placeholder=' ...')})"
         for change, ids in groups.items()
         if ids
     ]

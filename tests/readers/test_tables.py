@@ -253,3 +253,9 @@ def test_compression_bombs_are_refused(file, tmp_path, monkeypatch):
     for path in (tmp_path / "t.xlsx", file("t.csv.gz", gzip.compress(b"a,b\n" * 500_000))):
         with pytest.raises(InputError, match="300 times its size"):
             read_schema(path)
+
+
+@pytest.mark.parametrize("name", ["price µg", "™", "°C", "x§", "x\u009by"])
+def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path, name):
+    (tmp_path / "t.csv").write_text(f"id,{name}\n1,Ωmega\n2,€\n", encoding="utf-8")
+    assert [element.id for element in read_schema(tmp_path / "t.csv")] == ["id", name]

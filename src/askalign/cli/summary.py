@@ -22,9 +22,8 @@ def show_pairs(alignment: Alignment, writing: Output) -> None:
     _pairs(alignment, alignment.candidates if writing.all else alignment.pairs, writing)
     names = f"{alignment.source.name} and {alignment.target.name}"
     if alignment.pairs:
-        say(
-            f"{counted(len(alignment), 'pair')}; about {alignment.expected_errors:,.1f} errors expected."
-        )
+        errors = f"about {alignment.expected_errors:,.1f} errors expected"
+        say(f"{counted(len(alignment), 'pair')}; {errors}.")
     else:
         say(f"No matches: {names} seem to have nothing in common.")
     for schema, left in (

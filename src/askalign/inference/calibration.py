@@ -61,7 +61,8 @@ class Opinions(NamedTuple):
 
     def log_odds(self, bare: float) -> Floats:
         confidence = np.clip(np.nan_to_num(self.confidence, nan=bare), 1e-9, 1 - 1e-9)
-        return np.where(self.yes, 1, -1) * logit(confidence)
+        log_odds: Floats = np.where(self.yes, 1, -1) * logit(confidence)
+        return log_odds
 
 
 Weigher = Callable[[Opinions, Floats, Trust], ErrorModel]

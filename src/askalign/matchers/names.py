@@ -63,7 +63,7 @@ class Names:
         self._nearby.sort_indices()
 
     def searchable(self) -> csr_array:
-        """A row per alias: its trigrams and, since large inputs have few rare ones, its whole name."""
+        """A row per alias: its trigrams and, as large inputs have few rare ones, its whole."""
         names = np.unique(self.signatures, return_inverse=True)[1]
         whole = matrix(np.arange(len(names)), names, self.signatures != 0, (len(names), len(names)))
         return csr_array(hstack([self.trigrams, whole], format="csr"))

@@ -45,7 +45,7 @@ def overlap(
     """
     lead = leads(ends, log_odds).min(axis=0)
     alike = likeness >= _ALIKE
-    leftovers = max(min(sizes) - np.count_nonzero(alike & (lead > 0) & (probabilities > 0.5)), 0)
+    leftovers = max(min(sizes) - int((alike & (lead > 0) & (probabilities > 0.5)).sum()), 0)
     # A pair is no witness for itself: the last two leftovers always favour each other.
     clarity, mutual = (
         (each.sum() - each) / (leftovers + 1.5)

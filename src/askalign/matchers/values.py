@@ -58,7 +58,7 @@ class ValueProfiles:
         evidence: Evidence = {
             "other family of type": -1.0 * (known & (types[0] != types[1])),
             "one is a time": -1.0 * (times[0] != times[1]),
-            "both are times": times.all(axis=0) * 1.0,
+            "both are times": 1.0 * (times[0] & times[1]),
             "one is an identifier": -1.0 * (keys[0] != keys[1]),
             "other type": -1.0 * (known & (exact[0] != exact[1])),
         }
@@ -126,7 +126,7 @@ class ValueProfiles:
         gap = np.abs(first - second).mean(axis=1)
         closeness = 2 * np.exp(-4 * gap / (spread + 1e-6)) - 1
         # Two constant columns agree too easily.
-        return np.nan_to_num(np.where(spread > 0, closeness, np.minimum(closeness, 0)))
+        return np.where(np.isnan(gap), 0, np.minimum(closeness, spread > 0))
 
 
 def _family(element: Element) -> str:

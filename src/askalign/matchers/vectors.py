@@ -31,7 +31,7 @@ def counted(bags: Iterable[Mapping[str, float]]) -> csr_array:
 
 
 def numbered(items: Sequence[Hashable]) -> tuple[Ints, int]:
-    """Give equal items one number, in order of first appearance. Also returns how many there are."""
+    """Give equal items one number, in order of first appearance; and count the numbers."""
     numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
     return np.fromiter(map(numbers.__getitem__, items), np.int64, len(items)), len(numbers)
 

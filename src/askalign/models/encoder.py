@@ -48,7 +48,8 @@ class Encoder:
         def run(batch: Sequence[int]) -> Floats:
             output = self._model.forward_batch([tokens[at] for at in batch])
             pooled: Floats = np.asarray(output.last_hidden_state).mean(axis=1)
-            return pooled / np.sqrt((pooled**2).sum(axis=1, keepdims=True))
+            pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+            return pooled
 
         parts = []
         with (

@@ -106,8 +106,14 @@ class Text:
                 # End between characters, whether they take one byte or two.
                 head += rest
                 head = head[: len(head) - (len(head) % 2 and head.endswith(b"\n"))]
-        found = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if found is None or "\0" in str(found):
+        # Valid UTF-8 is UTF-8, however odd its symbols look to the library.
+        fits = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=99)
+        found = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+        if (
+            found is None
+            or "\0" in str(found)
+            or (found.encoding == "cp1252" and found.chaos > 0.2)
+        ):
             raise InputError(f"{path}: a binary file, or text in an unknown encoding (use UTF-8)")
         self.path = path
         self.ends_line = True
