@@ -152,3 +152,24 @@ def test_version_1_opens_whole(tmp_path, tables):
         ("person", "fax", ("MobilePhone",), ("no", None), 0),
         ("person", "rep", ("AccountManager",), ("unanswered", None), 0),
     ]
+
+
+def test_a_new_version_is_asked_only_about_what_is_new(tables, tmp_path, log):
+    def asked(source):
+        verifier = Recorder(lambda pair: pair in true)
+        askalign.match(source, tables[1], verifier=verifier, answers=log)
+        return {source for source, _ in verifier.asked}
+
+    true = {row[:2] for row in askalign.read_mapping(tables[2])} | {("money", "Currency")}
+    header, *rows = tables[0].read_text().splitlines()
+    (tmp_path / "v2.csv").write_text(
+        "\n".join([f"{header},money", *(f"{row},EUR" for row in rows)])
+    )
+    assert len(asked(tables[0])) > 3
+    assert asked(tmp_path / "v2.csv") == {"money"}
+    assert asked(tmp_path / "v2.csv") == set()
+
+
+def test_a_version_1_review_sheet_opens_whole():
+    rows = askalign.read_mapping(Path(__file__).parent / "stored" / "review-v1.xlsx")
+    assert [row[:3] for row in rows] == [("=a", "x", True), ("b", "y", False), ("c", "z", None)]

@@ -197,8 +197,7 @@ class Aligner:
 
     def _select(self, witness: Witness, released: float) -> list[Question]:
         verifier, answered = witness.verifier, len(witness.judgements)
-        open = self._open() & witness.askable
-        open[list(witness.judgements)] = False
+        open = self._open() & witness.open(expit(self._belief.log_odds))
         refused = np.zeros_like(open)
         refused[witness.said(Verdict.NO)] = True
         # Rounds grow, since each answer changes less of what should be asked next.

@@ -64,10 +64,14 @@ class AnswerLog:
         self.path = path
         self.records: list[Record] = []
         self.notes: list[str] = []
+        # For whoever answered about other versions of the inputs: the last such version's wording.
+        self._last_seen: dict[str, dict[str, dict[str, str]]] = {}
         if path is None:
             return
         schemas = dict(zip(_SIDES, (source, target), strict=True))
-        today = {side: {e.id: _wording(e) for e in schema} for side, schema in schemas.items()}
+        self._today = today = {
+            side: {e.id: _wording(e) for e in schema} for side, schema in schemas.items()
+        }
         self._inputs = digest(
             repr([sorted((e.id, today[s][e.id], _content(e)) for e in schemas[s]) for s in _SIDES])
         )
@@ -88,6 +92,14 @@ class AnswerLog:
         with suppress(InputError):
             if self._unwritten:
                 self.check()
+
+    def familiar(self, by: str) -> tuple[set[str], set[str]]:
+        """The sources and targets that are as they were when this verifier saw earlier inputs."""
+        sources, targets = (
+            {id for id, wording in seen.items() if self._today[side].get(id) == wording}
+            for side, seen in self._last_seen.get(by, {side: {} for side in _SIDES}).items()
+        )
+        return sources, targets
 
     def check(self) -> None:
         """Fail now, before a question is paid for, if its answer could not be kept."""
@@ -144,12 +156,13 @@ class AnswerLog:
         for number, entry in self._entries(path):
             try:
                 if "elements" in entry:
-                    for side in _SIDES:
-                        seen[side] |= entry["elements"][side]
+                    seen = {side: seen[side] | entry["elements"][side] for side in _SIDES}
                     continue
                 ids = [("source", entry["source"]), *(("target", id) for id in entry["targets"])]
                 same = all(seen[side].get(id) in (None, today[side].get(id)) for side, id in ids)
                 self.records.append(_record(entry, entry.get("inputs") == self._inputs, same))
+                if not self.records[-1].same_inputs:
+                    self._last_seen[self.records[-1].by] = seen
             except (KeyError, TypeError, ValueError) as error:
                 raise InputError(f"{path}, line {number}: not a valid answer ({error})") from error
         return seen

@@ -13,6 +13,7 @@ from askalign.answer_log import AnswerLog, digest
 from askalign.arrays import Floats, Ints, Mask
 from askalign.errors import InputError
 from askalign.inference.calibration import Opinions, Weigher
+from askalign.inference.selection import LEAST_INFORMATION, information
 from askalign.questions import (
     Answer,
     Budget,
@@ -28,6 +29,7 @@ from askalign.questions import (
 # A question that gets no reply is put this many times, not counting those that cost nothing.
 _ATTEMPTS = 3
 _FREE_ATTEMPTS = 8
+_REOPENING = 4
 _PROBATION = 48
 _PROVEN_ACCURACY = 0.75
 _PROMPTS_PREVIEWED = 3
@@ -49,7 +51,9 @@ class Witness:
     ) -> None:
         self.verifier, self.budget, self.cost = verifier, budget, Cost()
         self._weigh, self._log, self._positions = weigh, log, positions
-        self._trust, self.askable = trust, askable
+        self._trust, self._askable = trust, askable
+        # Pairs that it had the chance to be asked about, in an earlier version of the inputs.
+        self._passed_by = np.zeros(len(positions), bool)
         self.judgements: dict[int, Judgement] = {}
         # By the prompt's digest.
         self._replies: dict[str, tuple[Judgement, ...]] = {}
@@ -70,6 +74,13 @@ class Witness:
             return 1 / 2
         return 1 / 3 if sum(self.errors.channel) / 2 < _PROVEN_ACCURACY else 0
 
+    def open(self, probabilities: Floats) -> Mask:
+        """The pairs it can still be asked about. New inputs reopen only what they put in doubt."""
+        slight = information(probabilities, self.errors.channel) < _REOPENING * LEAST_INFORMATION
+        open: Mask = self._askable & ~(self._passed_by & slight)
+        open[list(self.judgements)] = False
+        return open
+
     def said(self, *verdicts: Verdict) -> Ints:
         """Sorted, so that the order in which answers arrived changes nothing."""
         pairs = [pair for pair, said in self.judgements.items() if said.verdict in verdicts]
@@ -77,12 +88,17 @@ class Witness:
 
     def recall(self, question: Callable[[Sequence[int]], Question]) -> None:
         """Take up the logged answers whose prompts are still the same."""
+        sources, targets = self._log.familiar(self.verifier.name)
+        self._passed_by[
+            [at for (s, t), at in self._positions.items() if s in sources and t in targets]
+        ] = True
         for record in self._log.records:
             if record.by != self.verifier.name:
                 continue
             pairs = [self._positions.get((record.source, id), -1) for id in record.targets]
             candidate = min(pairs, default=-1) >= 0
             if candidate and self._key(question(pairs)) != record.prompt:
+                self._passed_by[pairs] = False
                 continue
             if record.same_inputs:
                 self.cost += record.cost

@@ -179,3 +179,18 @@ def test_values_reach_a_server_only_when_shared(cli, tables, tmp_path, words, se
         cli("verify", *served(server, tables, "pairs.csv", "--face-value", *words)[1:])
     assert len(server.billed) == 2
     assert ("austin" in json.dumps([request.body for request in server.requests]).lower()) is sent
+
+
+def test_an_unwritable_output_fails_before_any_question(cli, tables, tmp_path):
+    (tmp_path / "file").touch()
+    with FakeEndpoint() as server:
+        done = cli(*served(server, tables, "-o", "file/m.tsv"))
+    assert (done.returncode, server.requests) == (2, [])
+
+
+def test_unrelated_tables_say_so_and_required_columns_come_first(cli, tmp_path):
+    (tmp_path / "birds.csv").write_text("species,wingspan\nheron,185\nwren,15\n")
+    (tmp_path / "t.sql").write_text("CREATE TABLE invoice (due DATE, vat_payable TEXT NOT NULL);")
+    shown = cli("match", "birds.csv", "t.sql", *NONE).stdout
+    assert "No matches" in shown
+    assert "Unmatched in t.sql: invoice.vat_payable (required), invoice.due" in shown

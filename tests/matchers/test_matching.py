@@ -9,6 +9,7 @@ from scipy.special import logit
 
 import askalign
 from askalign.schema import Element, Kind, Link, Name, Relation, Schema, Scope, Values
+from askalign.verifiers.local import LocalVerifier
 from tests.synthetic import columns
 
 
@@ -196,3 +197,17 @@ def test_frames_in_and_out():
     assert alignment.renames() == {"Town": "city"}
     assert alignment.to_frame()["target"].to_list() == ["city"]
     assert "iframe" in alignment._repr_html_()
+
+
+def test_a_verifier_used_for_a_second_job_is_like_a_fresh_one(tables):
+    def job(source, target, verifier):
+        return askalign.match(source, target, verifier=verifier, answers=False).candidates
+
+    used, fresh = (LocalVerifier("google/flan-t5-small") for _ in range(2))
+    job(tables[1], tables[0], used)
+    assert job(*tables[:2], used) == job(*tables[:2], fresh)
+    assert any(pair.decided_by == used.name for pair in job(*tables[:2], used))
+
+
+def test_a_probability_is_at_most_one_when_everything_agrees(tables):
+    assert all(0.9 < pair.probability <= 1 for pair in match(tables[1], tables[1]))

@@ -173,7 +173,8 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
         from askalign.readers.database import database_tables
 
         url, tables = database_tables(source)
-        return _schema(url, url, url, table_elements(tables))
+        # Reports and sheets show the name, and must not give away a host or a folder.
+        return _schema(url, url.rpartition("/")[2] or "database", url, table_elements(tables))
 
     path = Path(source)
     with reading(path):
