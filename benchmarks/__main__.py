@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from askalign.verifiers.local import DEFAULT_MODEL
 from benchmarks import accuracy, everyday, fit, papers, speed, verifiers
 from benchmarks.suites import Bench
 
@@ -36,10 +37,10 @@ def main() -> None:
     parser.add_argument(
         "--work", type=Path, default=Path("build/benchmarks"), help="for what is kept"
     )
-    parser.add_argument("--verifier", default="local")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="the local verifier's")
     given = parser.parse_args()
     everyday.write_suite(given.work)
-    COMMANDS[given.command](Bench(given.data, given.work, given.suites, given.verifier))
+    COMMANDS[given.command](Bench(given.data, given.work, given.suites, given.model))
 
 
 main()

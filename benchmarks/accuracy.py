@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from askalign.inference.matching import MatchingBelief
-from askalign.lineup import Lineup
 from askalign.verifiers.offline import Simulation
 from benchmarks.suites import Bench, figure, print_table, run, suite_f1
 
@@ -19,7 +18,7 @@ _SEEDS = range(3)
 
 def accuracy(bench: Bench) -> None:
     """F1 of every suite: with and without the model, and with weights fitted without the suite."""
-    model = next((bench.remembering(v) for v, _ in Lineup(bench.verifier).verifiers()), None)
+    model = bench.local()
     beliefs = defaultdict(list)
 
     def row(title, cases, **options):

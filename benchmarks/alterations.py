@@ -13,8 +13,6 @@ from benchmarks.suites import Case
 
 Altered = tuple[Case, Schema, Schema, set[tuple[str, str]], str]
 
-_WIDEST = 40
-
 
 def altered(cases: list[Case]) -> Iterator[Altered]:
     rng = random.Random(0)
@@ -46,6 +44,9 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
             if labels[2].isdisjoint(labels[0] | labels[1]):
                 yield case, case.schemas[0], other, set(), "unrelated"
                 yield case, _bare(case.schemas[0]), _bare(other), set(), "unrelated"
+                tiny = [_narrowed(schema, rng, 3) for schema in (case.schemas[0], other)]
+                yield case, *tiny, set(), "unrelated"
+                yield case, *map(_bare, tiny), set(), "unrelated"
         elif case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
             for schema in case.schemas:
                 other = rng.choice(others).schemas[0]
@@ -60,10 +61,10 @@ def _bare(schema: Schema) -> Schema:
     return replace(schema, elements=tuple(replace(e, **names_only) for e in schema))
 
 
-def _narrowed(schema: Schema, rng: random.Random) -> Schema:
+def _narrowed(schema: Schema, rng: random.Random, widest: int = 40) -> Schema:
     columns = [e for e in schema if e.kind is Kind.COLUMN and e.names]
-    start = rng.randrange(max(len(columns) - _WIDEST, 1))
-    columns = columns[start : start + _WIDEST]
+    start = rng.randrange(max(len(columns) - widest, 1))
+    columns = columns[start : start + widest]
     return _of(schema, rng.sample(columns, rng.randint(min(len(columns), 5), len(columns))))
 
 

@@ -19,7 +19,6 @@ from askalign.alignment import Correspondence
 from askalign.inference.calibration import face_value
 from askalign.inference.subsets import Selector, information, select_subset
 from askalign.jobs import PAPER_ACCURACY
-from askalign.lineup import Lineup
 from askalign.matchers.candidates import Candidates
 from askalign.matchers.pool import Pool
 from askalign.papers import Reranking
@@ -35,11 +34,6 @@ from benchmarks.verifiers import log_odds
 
 _SEEDS = range(10)
 _SHARES = (0, 0.05, 0.1, 0.2, 0.4, 1)
-
-
-def _local(bench: Bench, prompt=None):
-    ((verifier, _),) = Lineup(bench.verifier, prompt=prompt).verifiers()
-    return bench.remembering(verifier)
 
 
 def he(bench: Bench) -> None:
@@ -60,11 +54,11 @@ def he(bench: Bench) -> None:
         yield row("BERTMapLt", [Correspondence(s, t, p >= 0.9, p) for s, t, p in scored])
         yield row("Our evidence alone", verify(verifier="none"))
         yield row("Flan-T5-XXL (recorded), our method", verify(verifier=recorded, budget=500))
-        yield row("Embedded model, our method", verify(verifier=_local(bench)))
+        yield row("Embedded model, our method", verify(verifier=bench.local()))
         for name, verifier in {
             "Flan-T5-XXL (recorded)": recorded,
-            "Embedded model": _local(bench, ConceptPrompt()),
-            "Embedded model + parent/child": _local(bench, ConceptPrompt(context=True)),
+            "Embedded model": bench.local(ConceptPrompt()),
+            "Embedded model + parent/child": bench.local(ConceptPrompt(context=True)),
         }.items():
             yield row(name, verify(verifier=verifier, face_value=True))
             yield row(
@@ -256,7 +250,7 @@ def pairs(bench: Bench) -> None:
             rows = sorted(random.Random(0).sample(rows, 200), key=lambda row: row["domain"])
             scores = [
                 log_odds(
-                    _local(bench, prompt_for(domain)),
+                    bench.local(prompt_for(domain)),
                     [_question(r) for r in rows if r["domain"] == domain],
                 )
                 for domain in sorted({row["domain"] for row in rows})
@@ -269,7 +263,7 @@ def pairs(bench: Bench) -> None:
         measures = [_measures(row) for row in rows]
         names = sorted({name for row in measures for name in row})
         x = np.array([[row.get(name, 0) for name in names] for row in measures])
-        model = log_odds(_local(bench), [_question(row) for row in rows])
+        model = log_odds(bench.local(), [_question(row) for row in rows])
         true, domains = (np.array([row[key] for row in rows]) for key in ("match", "domain"))
         fabricated = np.arange(len(rows)) < len(sets[0])
         for name, features in (("Our evidence alone", x), ("Model and evidence", np.c_[x, model])):

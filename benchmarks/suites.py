@@ -16,6 +16,7 @@ from askalign.matchers.prior import read_weights
 from askalign.proposal import Matching, Proposal
 from askalign.questions import Answer, Cost, Judgement, Verdict, Verifier
 from askalign.readers import read_mapping, read_schema
+from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier
 
 # Suites made from the same material are left out of a fit together.
 FAMILIES = {
@@ -69,7 +70,7 @@ class Bench:
     # Holds the everyday suite, the weights fitted without each family, and the models' answers.
     work: Path
     suites: Sequence[str] = ()
-    verifier: str = "local"
+    model: str = DEFAULT_MODEL
 
     def cases(self, *suites: str) -> list[Case]:
         wanted = set(suites or self.suites)
@@ -92,8 +93,9 @@ class Bench:
         weights = read_weights(self.weights_without(case.family)) if left_out else None
         return Matching(weights=weights, **options)(*case.schemas, ())
 
-    def remembering(self, verifier: Verifier) -> Verifier:
-        """Keep a local model's answers by prompt, so that no benchmark computes one twice."""
+    def local(self, prompt=None) -> Verifier:
+        """The local model. Its answers are kept by prompt, so that none is computed twice."""
+        verifier = LocalVerifier(self.model, prompt=prompt)
         return _Remembering(verifier, self.work / "answers" / f"{digest(verifier.name)}.jsonl")
 
 

@@ -189,8 +189,8 @@ def test_an_answer_that_is_no_verdict_is_refused(answer):
 
 def test_a_dry_run_asks_nothing_and_bounds_the_real_one():
     world = World()
-    verifier, aligner = oracle(world), start(world)
-    aligner.consult(verifier, 20, dry_run=True)
+    verifier, aligner = oracle(world), start(world, dry_run=True)
+    aligner.consult(verifier, 20)
     (preview,) = aligner.alignment().previews
     assert verifier.asked == []
     consulted(world, verifier, 20)

@@ -43,6 +43,7 @@ class Aligner:
     """One job. Hand out questions with `ask` and take answers with `tell`, or `consult` a verifier.
 
     `answers` names the answer log; False keeps none. `known` names files of earlier decisions.
+    In a `dry_run`, nothing is asked or logged.
     `propose` replaces the matchers, and with them `cardinality`, `background` and `encoder`.
     """
 
@@ -57,12 +58,14 @@ class Aligner:
         background: Input | None = None,
         encoder: str | None = None,
         seed: int = 0,
+        dry_run: bool = False,
         propose: Proposer | None = None,
     ) -> None:
         schemas = read_schema(source), read_schema(target)
         propose = propose or Matching(cardinality, background, encoder)
         path = None if answers is False else Path(answers or default_path(*schemas))
-        self._log = AnswerLog(path, *schemas)
+        self._log = AnswerLog(path, *schemas, read_only=dry_run)
+        self._dry_run = dry_run
         self._decisions = Decisions(self._log, *schemas)
         for file in [known] if isinstance(known, str | os.PathLike) else known:
             self._decisions.read(file)
@@ -80,6 +83,8 @@ class Aligner:
 
     def ask(self, count: int = 1, *, candidates: int = 1) -> list[Question]:
         """The most useful questions for a person, best first; none once nothing is in doubt."""
+        if count < 0 or candidates < 1:
+            raise InputError(f"cannot ask {count} questions of {candidates} candidates")
         refused = self._mask(p for p, v in self._decisions.verdicts.items() if v is Verdict.NO)
         rng = np.random.default_rng(self._seed)
         offer = Offer(self._open(), refused, _PERSON, lambda _: 1, count, count, candidates, 0, rng)
@@ -87,7 +92,7 @@ class Aligner:
 
     def tell(self, question: Question, answer: bool | Sequence[bool | None] | None) -> None:
         """A person's final word on each candidate: True, False, or None for unsure."""
-        each = list(answer) if isinstance(answer, Sequence) else [answer] * len(question.candidates)
+        each = list(answer) if isinstance(answer, Iterable) else [answer] * len(question.candidates)
         verdicts = {True: Verdict.YES, False: Verdict.NO, None: Verdict.UNSURE}
         if len(each) != len(question.candidates) or not all(one in verdicts for one in each):
             raise InputError(f"answer True, False or None for each candidate, not {answer!r}")
@@ -104,7 +109,6 @@ class Aligner:
         *,
         rounds: int = 1,
         weigh: Weigher = calibrate,
-        dry_run: bool = False,
     ) -> None:
         """Question a verifier until the budget is spent or no question is worth asking.
 
@@ -112,7 +116,7 @@ class Aligner:
         """
         witness = self._admit(verifier, budget, weigh)
         amount, unit = witness.budget.amount, witness.budget.unit
-        if dry_run:
+        if self._dry_run:
             every = (self._question([pair]) for pair in np.flatnonzero(self._open()).tolist())
             self._previews.append(witness.preview(self._select(witness, amount), every))
             return
@@ -186,10 +190,11 @@ class Aligner:
         askable = np.array(
             [verifier.can_judge(self.source[s], self.target[t]) for s, t in self._pairs], bool
         )
+        askable &= self._proposal.listed
         witness = Witness(verifier, limit, trust, weigh, askable, self._log, self._positions)
         self._witnesses[verifier.name] = witness
         self._end_round(witness)
-        witness.recall(self._question)
+        witness.recall(self.source, self.target)
         if witness.remembered:
             self._update()
             self._end_round(witness)

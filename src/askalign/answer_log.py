@@ -60,8 +60,10 @@ def default_path(source: Schema, target: Schema) -> Path:
 class AnswerLog:
     """With no path, nothing is read or kept."""
 
-    def __init__(self, path: Path | None, source: Schema, target: Schema) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path | None, source: Schema, target: Schema, *, read_only: bool = False
+    ) -> None:
+        self.path = None if read_only else path
         self.records: list[Record] = []
         self.notes: list[str] = []
         # For whoever answered about other versions of the inputs: the last such version's wording.

@@ -60,8 +60,8 @@ def _fills(given: Given, source: Schema, target: Schema) -> dict[str, str]:
     chosen = [row[:2] for row in given.rows if row.match]
     if not chosen:
         raise InputError(f"{given.name}: chooses no pairs, so there is nothing to apply")
-    source, target = with_named_groups(source, target, chosen)
     pairs = list(dict.fromkeys((source.resolve(s), target.resolve(t)) for s, t in chosen))
+    source, target = with_named_groups(source, target, pairs)
     # Going on without a column would lose its values unnoticed.
     for side, schema in enumerate((source, target)):
         if lacking := [pair for pair in pairs if pair[side] not in schema]:

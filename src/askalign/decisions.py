@@ -20,7 +20,7 @@ class Decisions:
     def __init__(self, log: AnswerLog, source: Schema, target: Schema) -> None:
         self._log, self._source, self._target = log, source, target
         self.verdicts: dict[Ids, Verdict] = {}
-        self._imported: dict[Ids, Verdict] = {}
+        self._imported: dict[tuple[str, Ids], Verdict] = {}
         self._reworded: dict[Ids, bool] = {}
         self._notes: list[str] = []
         for record in log.records:
@@ -33,7 +33,7 @@ class Decisions:
         self.verdicts[pair] = verdict
         self._reworded[pair] = False
         if file:
-            self._imported[pair] = verdict
+            self._imported[file, pair] = verdict
         if verdict is Verdict.FAILED:
             del self.verdicts[pair]
 
@@ -53,10 +53,14 @@ class Decisions:
             if verdicts.setdefault(row[:2], verdict) is not verdict:
                 raise InputError(f"{path}: says both yes and no to {listed([row[:2]])}")
         source, target = with_named_groups(self._source, self._target, verdicts)
-        for (s, t), verdict in verdicts.items():
-            if self._imported.get((s, t)) is not verdict:
-                question = Question(source[s], (target[t],), source, target)
-                self.add(Answer(question, (Judgement(verdict),)), name)
+        new = {p: v for p, v in verdicts.items() if self._imported.get((name, p)) is not v}
+        if overruled := [
+            p for p, v in new.items() if self.verdicts.get(p) not in (None, Verdict.UNSURE, v)
+        ]:
+            notes.append(f"{name}: reverses the earlier decision on {listed(overruled)}.")
+        for (s, t), verdict in new.items():
+            question = Question(source[s], (target[t],), source, target)
+            self.add(Answer(question, (Judgement(verdict),)), name)
         self._notes += [f"{name}: took {len(verdicts):,} decisions.", *notes]
         if predicted := sum(row.predicted for row in given.rows):
             self._notes.append(f"{name}: left out {predicted:,} rows that a program decided.")

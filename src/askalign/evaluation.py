@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from statistics import fmean
 
 from askalign.alignment import Alignment, Correspondence
+from askalign.schema import group_members
 
 HITS_AT = (1, 3, 5, 10)
 # Most candidates are plainly wrong, and would make any result look well calibrated.
@@ -108,13 +107,7 @@ def evaluate(
 
 
 def _members(id: str) -> _Members:
-    if id.startswith("["):
-        # A column may be called "[total]".
-        with suppress(ValueError, RecursionError):
-            members = json.loads(id)
-            if members and all(isinstance(member, str) for member in members):
-                return frozenset(members)
-    return frozenset([id])
+    return frozenset(group_members(id) or [id])
 
 
 def _key(row: Correspondence) -> _Key:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from askalign.errors import InputError
-from askalign.schema import DataType, Element, Kind, Relation, Schema
+from askalign.schema import Element, Kind, Relation, Schema
+
+_WORD = re.compile(r"[^\W\d_]{3,}|\d{5,}")
+_FLAGS = {"true", "false"}
 
 
 def hidden_ids(source: Schema, target: Schema, names: Collection[str]) -> list[set[str]]:
@@ -29,18 +33,25 @@ def hidden_ids(source: Schema, target: Schema, names: Collection[str]) -> list[s
             f"cannot hide the values of {', '.join(map(repr, missing.values()))}: "
             f"neither {source.name} nor {target.name} has such a column"
         )
-    # Another column may hold the very same values. Short ones coincide by chance.
-    secrets = {
-        value
-        for schema, ids in zip(schemas, hidden, strict=True)
-        for id in ids
-        if schema[id].type is not DataType.BOOLEAN
-        for value in schema[id].values.counts
-        if len(value) > 3
-    }
+    secret = [schema[id] for schema, ids in zip(schemas, hidden, strict=True) for id in ids]
+    values = {value for element in secret for value in element.values.counts}
+    words = {word for element in secret for word in _words(element)}
     for schema, ids in zip(schemas, hidden, strict=True):
-        ids.update(e.id for e in schema if secrets and not secrets.isdisjoint(e.values.counts))
+        ids.update(element.id for element in schema if values and _repeats(element, values, words))
     return hidden
+
+
+def _repeats(element: Element, values: set[str], words: set[str]) -> bool:
+    """Whether another column holds hidden values, or parts of them. Short ones recur by chance."""
+    shared = values & element.values.counts.keys()
+    mostly = 2 * len(shared) > len(element.values.counts) > 2
+    return (
+        mostly or any(len(v) > 3 for v in shared - _FLAGS) or not words.isdisjoint(_words(element))
+    )
+
+
+def _words(element: Element) -> set[str]:
+    return set(_WORD.findall(" ".join(element.values.counts))) - _FLAGS
 
 
 def parts(element: Element) -> set[str]:

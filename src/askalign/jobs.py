@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, TypedDict, Unpack
 
@@ -10,7 +11,6 @@ from askalign.aligner import Aligner
 from askalign.alignment import Alignment
 from askalign.errors import InputError
 from askalign.given import File, Given, Pairs
-from askalign.hiding import hidden_ids
 from askalign.inference.calibration import Weigher, calibrate, face_value
 from askalign.inference.subsets import Selector
 from askalign.lineup import Amount, Lineup
@@ -77,6 +77,7 @@ def rerank(
         raise InputError(f"the rounds must be from 1 to 10,000, not {rounds}")
     if selector not in (None, *Selector):
         raise InputError(f"unknown selector {selector!r}: use one of {', '.join(Selector)}")
+    results = [results] if isinstance(results, str | os.PathLike) else results
     given = [Given.read(result, f"result {number}") for number, result in enumerate(results, 1)]
     propose = Reranking(given, prior, Selector(selector) if selector else None, encoder)
     weigh = _weigher(face_value, accuracy)
@@ -97,8 +98,9 @@ def verify(
     **options: Unpack[Options],
 ) -> Alignment:
     """Judge given pairs. Each is among the alignment's `candidates`, chosen or not."""
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
+    least = 0.5 if face_value else 0  # At face value, a no is never accepted.
+    if threshold is not None and not least <= threshold <= 1:
+        raise InputError(f"the threshold must be from {least} to 1, not {threshold}")
     if context:
         if options.get("prompt") not in (None, "concept"):
             raise InputError("context belongs to the concept prompt: leave out the other prompt")
@@ -129,14 +131,19 @@ def run(
     answers, known = options.pop("answers", None), options.pop("known", ())
     dry_run = options.pop("dry_run", False)
     lineup = Lineup(**options)  # type: ignore[misc]
-    verifiers = lineup.verifiers(default_budget)
     source, target = read_schema(source), read_schema(target)
-    hidden_ids(source, target, lineup.hide_values)  # A misspelt name fails before any question.
+    verifiers = lineup.verifiers(source, target, default_budget)
     aligner = Aligner(
-        source, target, answers=answers, known=known, seed=lineup.seed, propose=propose
+        source,
+        target,
+        answers=answers,
+        known=known,
+        seed=lineup.seed,
+        dry_run=dry_run,
+        propose=propose,
     )
     for verifier, budget in verifiers:
-        aligner.consult(verifier, budget, rounds=rounds, weigh=weigh, dry_run=dry_run)
+        aligner.consult(verifier, budget, rounds=rounds, weigh=weigh)
     return aligner
 
 

@@ -47,7 +47,7 @@ class Reranking:
         for given in self.results:
             rows, lacking = given.place(source, target)
             results.append((given.name, frozenset(row[:2] for row in rows if row.match)))
-            notes += lacking
+            notes += lacking + [f"{given.name} chooses no pairs."] * (not results[-1][1])
         results = results or self._from_matchers(source, target)
 
         names: dict[frozenset[Ids], list[str]] = {}

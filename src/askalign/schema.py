@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -148,6 +149,15 @@ def group_id(members: Iterable[str]) -> str:
     return json.dumps(list(members), ensure_ascii=False)
 
 
+def group_members(id: str) -> list[str]:
+    """The ids that a group's id lists; none for any other id, such as a column called `[total]`."""
+    with suppress(ValueError, RecursionError):
+        members = json.loads(id) if id.startswith("[") else []
+        if all(isinstance(member, str) for member in members):
+            return members
+    return []
+
+
 @dataclass(frozen=True)
 class Schema:
     """The elements of one input, in the input's order. Every link leads to one of them."""
@@ -188,6 +198,8 @@ class Schema:
         """The id that a person meant: as typed or, if only one fits, in another case or spacing."""
         if typed in self:
             return typed
+        if members := group_members(typed):
+            return group_id(map(self.resolve, members))
         fitting = self._by_loose_id.get(typed.strip().casefold(), [])
         return fitting[0] if len(fitting) == 1 else typed
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from askalign.questions import (
     Verdict,
     Verifier,
 )
+from askalign.schema import Schema
 
 # A question that gets no reply is put this many times, not counting those that cost nothing.
 _ATTEMPTS = 3
@@ -86,23 +88,28 @@ class Witness:
         pairs = [pair for pair, said in self.judgements.items() if said.verdict in verdicts]
         return np.array(sorted(pairs), int)
 
-    def recall(self, question: Callable[[Sequence[int]], Question]) -> None:
-        """Take up the logged answers whose prompts are still the same."""
+    def recall(self, source: Schema, target: Schema) -> None:
+        """Take up the logged answers that are about this job's pairs, under the same prompts."""
         sources, targets = self._log.familiar(self.verifier.name)
-        self._passed_by[
-            [at for (s, t), at in self._positions.items() if s in sources and t in targets]
-        ] = True
+        known = [at for (s, t), at in self._positions.items() if s in sources and t in targets]
+        self._passed_by[known] = True
         for record in self._log.records:
-            if record.by != self.verifier.name:
+            pairs = [self._positions.get((record.source, id)) for id in record.targets]
+            present = [pair for pair in pairs if pair is not None]
+            if record.by != self.verifier.name or not present:
                 continue
-            pairs = [self._positions.get((record.source, id), -1) for id in record.targets]
-            candidate = min(pairs, default=-1) >= 0
-            if candidate and self._key(question(pairs)) != record.prompt:
-                self._passed_by[pairs] = False
+            candidates = tuple(target[id] for id in record.targets if id in target)
+            if (
+                self._key(Question(source[record.source], candidates, source, target))
+                != record.prompt
+            ):
+                self._passed_by[present] = False
                 continue
-            if record.same_inputs:
-                self.cost += record.cost
-            if candidate and _replied(record.judgements):
+            # One log serves `match`, `rerank` and `verify`, and each pays only for its own pairs.
+            own = int(self._askable[present].sum())
+            if record.same_inputs and own:
+                self.cost += replace(record.cost, pairs=min(record.cost.pairs, own))
+            if _replied(record.judgements):
                 self._hear(pairs, record.judgements, record.prompt)
         self.remembered = len(self.judgements)
 
@@ -150,6 +157,8 @@ class Witness:
 
     def notes(self) -> Iterator[str]:
         name = self.verifier.name
+        if self.remembered == len(self.judgements) > 0 and self.spent >= self.budget.amount:
+            yield f"Logged answers have used up the budget of {name}. Raise it to ask more."
         if failed := len(self.said(Verdict.FAILED)):
             yield f"{name} gave no reply about {failed:,} pairs. Run again to ask about them."
         if unsure := len(self.said(Verdict.UNSURE)):
@@ -184,8 +193,10 @@ class Witness:
             [self._positions[pair] for pair in answer.question.pairs], answer.judgements, key
         )
 
-    def _hear(self, pairs: Sequence[int], judgements: tuple[Judgement, ...], key: str) -> None:
-        self.judgements.update(zip(pairs, judgements, strict=True))
+    def _hear(
+        self, pairs: Sequence[int | None], judgements: tuple[Judgement, ...], key: str
+    ) -> None:
+        self.judgements |= {p: j for p, j in zip(pairs, judgements, strict=True) if p is not None}
         if _replied(judgements):
             self._replies[key] = judgements
 

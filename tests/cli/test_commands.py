@@ -194,3 +194,19 @@ def test_unrelated_tables_say_so_and_required_columns_come_first(cli, tmp_path):
     shown = cli("match", "birds.csv", "t.sql", *NONE).stdout
     assert "No matches" in shown
     assert "Unmatched in t.sql: invoice.vat_payable (required), invoice.due" in shown
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--answers", "x.tsv", "--ranking", "x.tsv"],
+        ["-o", "x.tsv", "--ranking", "./x.tsv"],
+        ["--answers", "x.json", "-o", "x.json"],
+        ["--known", "x.csv", "-o", "x.csv"],
+        ["--verifier", "replay:x.tsv", "-o", "x.tsv"],
+    ],
+)
+def test_no_output_replaces_another_file_of_the_job(cli, tables, words):
+    done = cli("rerank", *tables[:2], *words)
+    assert done.returncode == 2
+    assert "overwritten" in done.stderr

@@ -88,7 +88,7 @@ def rerank(
 
     read = [inputs.source, inputs.target, *(results or ())]
     if ranking:
-        check_table(ranking, read)
+        check_table(ranking, [*read, *asking.files, *(writing.output or ())])
 
     def job() -> Alignment:
         return jobs.rerank(
@@ -163,7 +163,7 @@ def deliver(
     from askalign.cli.summary import show_previews, show_spending
     from askalign.writers import check_output
 
-    inputs = [file for file in (*read, asking.answers) if file]
+    inputs = [file for file in (*read, *asking.files) if file]
     for path in writing.output or ():
         check_output(path, inputs=inputs, dialect=writing.dialect)
     failure = None

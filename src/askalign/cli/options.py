@@ -116,6 +116,14 @@ class Asking:
     error_rate: Annotated[float, Option(metavar="P", help="How often simulate: is wrong.")] = 0.0
     seed: Annotated[int, Option(metavar="N", help="Runs with one seed repeat exactly.")] = 0
 
+    @property
+    def files(self) -> list[Path]:
+        """What no output may replace. A review sheet may be, once its verdicts are in the log."""
+        specs = (spec.partition(":") for spec in self.verifier or ())
+        recorded = [Path(file) for kind, _, file in specs if kind in ("replay", "simulate")]
+        known = [file for file in self.known or () if file.suffix.lower() != ".xlsx"]
+        return [*recorded, *known, *filter(None, [self.answers])]
+
     def options(self, output: Output) -> "Options":
         price = numbers("--price", self.price)
         if price is not None and len(price) != 2:

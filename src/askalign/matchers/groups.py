@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from askalign.schema import DataType, Element, Kind, Link, Name, Relation, Schema, Values, group_id
+from askalign.schema import (
+    DataType,
+    Element,
+    Kind,
+    Link,
+    Name,
+    Relation,
+    Schema,
+    Values,
+    group_id,
+    group_members,
+)
 
 # The places where a whole value may have been joined.
 _JOINT = re.compile(r", | - | ")
@@ -22,7 +31,15 @@ def with_groups(
     source: Schema, target: Schema, given: Collection[tuple[str, str]]
 ) -> tuple[Schema, Schema, list[tuple[str, str]]]:
     """Add the groups that the values show or the given pairs name; return the former's pairs."""
-    left, right = list(_shown(source, target)), list(_shown(target, source))
+
+    def shown(parts: Schema, wholes: Schema, ids: list[str]) -> list[tuple[Element, str]]:
+        # A person may have listed the same members in another order.
+        named = {frozenset(group_members(id)): id for id in sorted(ids)}
+        found = _shown(parts, wholes)
+        return [(replace(g, id=named.get(frozenset(g.members), g.id)), whole) for g, whole in found]
+
+    left = shown(source, target, [id for id, _ in given])
+    right = shown(target, source, [id for _, id in given])
     pairs = [(group.id, whole) for group, whole in left] + [(w, group.id) for group, w in right]
     source = _extended(source, [group for group, _ in left])
     target = _extended(target, [group for group, _ in right])
@@ -45,9 +62,9 @@ def _extended(schema: Schema, groups: Iterable[Element]) -> Schema:
 
 def _named(schema: Schema, ids: set[str]) -> Iterator[Element]:
     for id in sorted(ids):
-        if id.startswith("[") and id not in schema:
-            with suppress(ValueError, KeyError, TypeError, IndexError, RecursionError):
-                yield replace(_group([schema[member] for member in json.loads(id)], " "), id=id)
+        members = group_members(id)
+        if id not in schema and members and all(member in schema for member in members):
+            yield replace(_group([schema[member] for member in members], " "), id=id)
 
 
 def _group(members: Sequence[Element], joint: str) -> Element:

@@ -59,5 +59,5 @@ def overlap(
         ),
         "unlike names: leftovers have clear favourites": unlike * 3 * clarity,
         "unlike names: leftovers favour each other": unlike * (mutual - 0.4),
-        "unlike names: few rivals": unlike * 2 * ((max(sizes) / 8 + 0.5) ** -0.5 - 0.4),
+        "unlike names: few rivals": unlike * 2 * ((max(*sizes, 8) / 8 + 0.5) ** -0.5 - 0.4),
     }

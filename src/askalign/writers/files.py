@@ -35,10 +35,11 @@ def check_place(path: Path, inputs: Iterable[str | Path] = ()) -> None:
     with _explained(path):
         real = Path(os.path.realpath(path))
         # Unlike Path.exists, this copes with origins that are no paths, however long.
-        for given in filter(os.path.exists, inputs):
-            if real.exists() and real.samefile(given):
+        for given in (given for given in inputs if given and "\0" not in str(given)):
+            same = real.exists() and os.path.exists(given) and real.samefile(given)  # noqa: PTH110
+            if same or os.path.realpath(given) == str(real):
                 raise InputError(f"{path}: is an input and would be overwritten; pick another name")
-            if real.parent == Path(given).resolve() and real.suffix.lower() in TABLE_ENDINGS:
+            if str(real.parent) == os.path.realpath(given) and real.suffix.lower() in TABLE_ENDINGS:
                 raise InputError(f"{path}: is inside the input folder; pick another folder")
         if real.exists() and not real.is_file():
             raise InputError(f"{path}: cannot be written: it is not a file")
