@@ -16,17 +16,20 @@ from scipy.special import entr, expit
 
 import askalign
 from askalign.alignment import Correspondence
+from askalign.given import Given
 from askalign.inference.calibration import face_value
 from askalign.inference.subsets import Selector, information, select_subset
 from askalign.jobs import PAPER_ACCURACY
 from askalign.matchers.candidates import Candidates
 from askalign.matchers.pool import Pool
+from askalign.matchers.prior import read_weights
 from askalign.papers import Reranking
+from askalign.proposal import Matching
 from askalign.questions import Budget, Question, Unit
-from askalign.readers import read_candidates, read_mapping, read_schema
+from askalign.readers import read_candidates, read_mapping, read_recorded, read_schema
 from askalign.readers.cells import clean
 from askalign.schema import Element, Kind, Link, Name, Relation, Schema
-from askalign.verifiers.offline import Simulation
+from askalign.verifiers.offline import Replay, Simulation
 from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
 from benchmarks.baselines import bertmap_lt
 from benchmarks.suites import Bench, figure, print_table, run
@@ -41,7 +44,12 @@ def he(bench: Bench) -> None:
     folder = bench.data / "pairs" / "ncit-doid-subset"
     source, target = read_schema(folder / "source.ttl"), read_schema(folder / "target.ttl")
     pairs, reference = folder / "candidates.tsv", read_mapping(folder / "reference.tsv")
-    recorded = f"replay:{bench.data / 'recorded' / 'ncit-doid-subset' / 'flan-t5-xxl.tsv'}"
+    recorded = Replay(read_recorded(bench.data / "recorded" / folder.name / "flan-t5-xxl.tsv"))
+    # The subset is drawn from NCIT-DOID, which the shipped weights have seen.
+    weights = read_weights(bench.weights_without("bio-ml"))
+    ours = Matching(only=Given.read(pairs, "", read_candidates), weights=weights)(
+        source, target, ()
+    )
     verify = partial(askalign.verify, source, target, pairs, answers=False)
 
     def row(name, result):
@@ -52,9 +60,10 @@ def he(bench: Bench) -> None:
     def rows():
         scored = [(s, t, bertmap_lt(source[s], target[t])) for s, t, *_ in read_candidates(pairs)]
         yield row("BERTMapLt", [Correspondence(s, t, p >= 0.9, p) for s, t, p in scored])
-        yield row("Our evidence alone", verify(verifier="none"))
-        yield row("Flan-T5-XXL (recorded), our method", verify(verifier=recorded, budget=500))
-        yield row("Embedded model, our method", verify(verifier=bench.local()))
+        yield row("Our evidence alone", run(ours))
+        yield row("Flan-T5-XXL (recorded), our method", run(ours, recorded, 500))
+        yield row("The same, shipped weights", verify(verifier=recorded, budget=500))
+        yield row("Embedded model, our method", run(ours, bench.local()))
         for name, verifier in {
             "Flan-T5-XXL (recorded)": recorded,
             "Embedded model": bench.local(ConceptPrompt()),

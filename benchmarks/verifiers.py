@@ -117,9 +117,10 @@ def hosted(bench: Bench) -> None:
             (case,) = bench.cases(suite)
             proposal, true = bench.proposal(case), case.matches
             without = case.score(run(proposal)).f1
-            for file in sorted((bench.data / "recorded" / folder).glob("*.tsv")):
+            files = sorted((bench.data / "recorded" / folder).glob("*.tsv"))
+            for file, budget in product(files, (200, 2000)):
                 recorded = read_recorded(file)
-                alignment = run(proposal, Replay(recorded), 200)
+                alignment = run(proposal, Replay(recorded), budget)
                 asked = [pair[:2] for pair in alignment.candidates if pair.decided_by == "replay"]
                 right = defaultdict(list)
                 for pair in asked:

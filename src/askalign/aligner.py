@@ -206,7 +206,7 @@ class Aligner:
         refused = np.zeros_like(open)
         refused[witness.said(Verdict.NO)] = True
         # Rounds grow, since each answer changes less of what should be asked next.
-        size = max(verifier.batch, answered // (4 * verifier.width))
+        size = max(verifier.batch, 0 if witness.controls else answered // (4 * verifier.width))
         offer = Offer(
             open,
             refused,
@@ -215,7 +215,7 @@ class Aligner:
             released - witness.spent,
             size,
             verifier.width,
-            int(size * witness.share_of_controls),
+            min(witness.controls, size),
             np.random.default_rng([self._seed, answered]),
         )
         return [self._question(pairs, shuffled=True) for pairs in self._belief.select(offer)]

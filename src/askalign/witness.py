@@ -32,8 +32,8 @@ from askalign.schema import Schema
 _ATTEMPTS = 3
 _FREE_ATTEMPTS = 8
 _REOPENING = 4
-_PROBATION = 48
-_PROVEN_ACCURACY = 0.75
+_CONTROL_PAIRS = 16
+_PROVEN = 2.7
 _PROMPTS_PREVIEWED = 3
 _EVIDENCE = (Verdict.YES, Verdict.NO, Verdict.PASSED)
 
@@ -68,13 +68,12 @@ class Witness:
         return (self.cost + Cost(pairs=len(self.said(Verdict.FAILED))))[self.budget.unit]
 
     @property
-    def share_of_controls(self) -> float:
-        """How much of a round may go to testing the verifier, until it has proved itself."""
-        if self._trust.doubt < Trust().doubt:  # It was measured beforehand.
+    def controls(self) -> int:
+        """How many of a round's questions may go to testing the verifier, until it is proven."""
+        measured_beforehand = self._trust.doubt < Trust().doubt
+        if measured_beforehand or self.errors.agreement >= _PROVEN:
             return 0
-        if len(self.judgements) < min(_PROBATION, self.budget.amount / 4):
-            return 1 / 2
-        return 1 / 3 if sum(self.errors.channel) / 2 < _PROVEN_ACCURACY else 0
+        return int(min(_CONTROL_PAIRS, self.budget.amount / 4)) // self.verifier.width
 
     def open(self, probabilities: Floats) -> Mask:
         """The pairs it can still be asked about. New inputs reopen only what they put in doubt."""

@@ -41,6 +41,8 @@ class ErrorModel(NamedTuple):
     # How often the verdict is right: what users are told. A shy model can rank well and never
     # say yes.
     verdicts: Channel
+    # By how many standard errors its answers agree with the other evidence more than a coin's.
+    agreement: float
 
 
 class Opinions(NamedTuple):
@@ -103,7 +105,15 @@ def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
         )
 
     weights = design @ line - base_rate
-    return ErrorModel(weights[:count], rates(weights > 0), rates(np.r_[opinions.yes, True, False]))
+    channels = rates(weights > 0), rates(np.r_[opinions.yes, True, False])
+    return ErrorModel(weights[:count], *channels, _agreement(scores, expit(others)))
+
+
+def _agreement(scores: Floats, probabilities: Floats) -> float:
+    if not len(scores):
+        return 0.0
+    spread = scores.std() * probabilities.std() * len(scores) ** 0.5
+    return float(scores @ (probabilities - probabilities.mean()) / (spread + 1e-6))
 
 
 def face_value(opinions: Opinions, accuracy: float, *, stated: bool) -> ErrorModel:
@@ -112,4 +122,4 @@ def face_value(opinions: Opinions, accuracy: float, *, stated: bool) -> ErrorMod
     confidence = np.maximum(opinions.confidence, 0.5 + 1e-6 * opinions.confidence)
     opinions = opinions._replace(confidence=confidence if stated else confidence * np.nan)
     channel = Channel(accuracy, accuracy)
-    return ErrorModel(opinions.log_odds(accuracy), channel, channel)
+    return ErrorModel(opinions.log_odds(accuracy), channel, channel, np.inf)
