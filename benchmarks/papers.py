@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean
 
 import numpy as np
@@ -17,7 +17,7 @@ from scipy.special import entr, expit
 import askalign
 from askalign.alignment import Correspondence
 from askalign.given import Given
-from askalign.inference.calibration import face_value
+from askalign.inference.calibration import calibrate, face_value
 from askalign.inference.subsets import Selector, information, select_subset
 from askalign.jobs import PAPER_ACCURACY
 from askalign.matchers.candidates import Candidates
@@ -96,49 +96,59 @@ def rerank(bench: Bench) -> None:
     def paper(opinions, *_):
         return face_value(opinions, PAPER_ACCURACY, stated=False)
 
+    def reranked(proposal, best, verifier, tokens, **options):
+        alignment = run(proposal, verifier, Budget(tokens, Unit.TOKENS), **options)
+        ranks = (at for at, (name, _) in enumerate(alignment.ranking, 1) if name in best)
+        return alignment, next(ranks)
+
     ranks, entropies, f1 = defaultdict(list), defaultdict(list), defaultdict(list)
     for case in _sixteen(bench):
-        proposal, true = Reranking(())(*case.schemas, ()), case.matches
-        belief, whole = proposal.belief, _costs(proposal).sum()
-        right = np.array([pair in true for pair in proposal.pairs])
+        level, true = Reranking((), face_value=True)(*case.schemas, ()), case.matches
+        belief, whole = level.belief, _costs(level).sum()
+        right = np.array([pair in true for pair in level.pairs])
         scores = 2 * (belief.truth & right).sum(1) / (belief.truth.sum(1) + len(true))
         best = {name for name, s in zip(belief.names, scores, strict=True) if s == scores.max()}
-        matching = bench.proposal(case, left_out=True)
+        without = read_weights(bench.weights_without(case.family))
+        reranks = {
+            "`rerank --face-value`": (level, paper),
+            "`rerank`": (Reranking(())(*case.schemas, ()), calibrate),
+            "`rerank`, suite left out": (
+                Reranking((), weights=without)(*case.schemas, ()),
+                calibrate,
+            ),
+        }
+        matches = {
+            "`match`": bench.proposal(case),
+            "`match`, suite left out": bench.proposal(case, left_out=True),
+        }
         for seed in _SEEDS:
             verifier = Simulation(true, 1 - PAPER_ACCURACY, seed)
-
-            def reranked(
-                selector, tokens, rounds, seed=seed, verifier=verifier, p=proposal, best=best
-            ):
-                start = replace(p, belief=replace(p.belief, selector=selector))
-                a = run(
-                    start,
-                    verifier,
-                    Budget(tokens, Unit.TOKENS),
-                    seed=seed,
-                    rounds=rounds,
-                    weigh=paper,
-                )
-                return a, next(at for at, (name, _) in enumerate(a.ranking, 1) if name in best)
-
-            alignment, rank = reranked(None, whole, 4)
-            ranks["whole"].append(rank)
             f1["The best candidate result"].append(scores.max())
-            f1["`rerank`"].append(case.score(alignment).f1)
-            f1["`match`"].append(case.score(run(matching, verifier, Budget(whole, Unit.TOKENS))).f1)
-            for selector in Selector if seed < 3 else ():
-                for share in _SHARES:
-                    # Rounds of about four questions, which every selector can finish.
-                    rounds = math.ceil(share * len(right) / 4) or 1
-                    alignment, rank = reranked(selector, share * whole, rounds)
-                    ranks[selector, share].append(rank)
-                    entropies[selector, share].append(alignment.rounds[-1].entropy)
+            for name, (start, weigh) in reranks.items():
+                alignment, rank = reranked(start, best, verifier, whole, rounds=4, weigh=weigh)
+                ranks[name].append(rank)
+                f1[name].append(case.score(alignment).f1)
+            for name, start in matches.items():
+                f1[name].append(case.score(run(start, verifier, Budget(whole, Unit.TOKENS))).f1)
+            for selector, share in product(Selector, _SHARES):
+                start = replace(level, belief=replace(belief, selector=selector))
+                # Rounds of about two questions, which every selector can finish.
+                options = {"seed": seed, "rounds": math.ceil(share * len(right) / 2) or 1}
+                alignment, rank = reranked(
+                    start, best, verifier, share * whole, weigh=paper, **options
+                )
+                ranks[selector, share].append(rank)
+                entropies[selector, share].append(alignment.rounds[-1].entropy)
 
-    first, second = (np.less_equal(ranks["whole"], k).sum() / len(_SEEDS) for k in (1, 2))
-    print(
-        f"Of 16 cases, a best result is first in {first:.1f} and in the top two in {second:.1f}.\n"
+    def within(name, places):
+        return (
+            f"{np.less_equal(ranks[name], places).sum() / len(_SEEDS):.1f}" if ranks[name] else None
+        )
+
+    print_table(
+        ["Method", "Best result first, of 16", "In the top two", "Mean F1"],
+        ((name, within(name, 1), within(name, 2), fmean(each)) for name, each in f1.items()),
     )
-    print_table(["Result", "Mean F1"], ((name, fmean(each)) for name, each in f1.items()))
     with figure("rerank", 2) as (left, right):
         for selector in Selector:
             mrr = [fmean(1 / rank for rank in ranks[selector, share]) for share in _SHARES]
@@ -156,7 +166,7 @@ def rerank(bench: Bench) -> None:
 def selection(bench: Bench) -> None:
     """Seconds to select one round: plain enumeration against `greedy` and `exact`."""
     (case,) = [c for c in bench.cases("valentine-wikidata") if c.folder.name.endswith("_unionable")]
-    proposal = Reranking(())(*case.schemas, ())
+    proposal = Reranking((), face_value=True)(*case.schemas, ())
     truth, costs = proposal.belief.truth[:14], _costs(proposal)
     # The size of the paper's experiment: 24 disputed correspondences.
     disputed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))

@@ -75,10 +75,13 @@ def test_without_results_seven_matchers_make_them(tables):
 
     reference = askalign.read_mapping(tables[2])
     before, after = (
-        askalign.rerank(*tables[:2], verifier=spec) for spec in ("none", f"simulate:{tables[2]}")
+        askalign.rerank(*tables[:2], verifier=spec, face_value=True)
+        for spec in ("none", f"simulate:{tables[2]}")
     )
     assert {name for name, _ in after.ranking} <= set(made)
     assert askalign.evaluate(after, reference).f1 > askalign.evaluate(before, reference).f1
+    informed = askalign.rerank(*tables[:2], verifier="none")
+    assert askalign.evaluate(informed, reference).f1 > askalign.evaluate(before, reference).f1
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def rerank(
         raise InputError(f"unknown selector {selector!r}: use one of {', '.join(Selector)}")
     results = [results] if isinstance(results, str | os.PathLike) else results
     given = [Given.read(result, f"result {number}") for number, result in enumerate(results, 1)]
-    propose = Reranking(given, prior, Selector(selector) if selector else None, encoder)
+    propose = Reranking(given, prior, Selector(selector) if selector else None, encoder, face_value)
     weigh = _weigher(face_value, accuracy)
     return run(source, target, propose, options, rounds=rounds, weigh=weigh).alignment()
 

@@ -17,10 +17,15 @@ from askalign.inference.subsets import Selector
 from askalign.matchers.candidates import Candidates
 from askalign.matchers.groups import with_named_groups
 from askalign.matchers.pool import Pool
+from askalign.matchers.prior import Weights
 from askalign.matchers.results import single_matcher_results
 from askalign.matchers.retrieval import distinct
-from askalign.proposal import Proposal
+from askalign.proposal import Proposal, believe, prior_of
 from askalign.schema import Schema
+
+# In log-odds. The evidence on a pair counts about like one answer, and rules no result out.
+_MOST_SUPPORT = 2.0
+_MOST_BEHIND = 20.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,9 @@ class Reranking:
     prior: Sequence[float] | None = None
     selector: Selector | None = None
     encoder: str | None = None
+    # Whether the matchers' results start level, as in the paper, or by our evidence for them.
+    face_value: bool = False
+    weights: tuple[Weights, Weights] | None = None
 
     def __post_init__(self) -> None:
         if self.prior is None:
@@ -48,11 +56,13 @@ class Reranking:
             rows, lacking = given.place(source, target)
             results.append((given.name, frozenset(row[:2] for row in rows if row.match)))
             notes += lacking + [f"{given.name} chooses no pairs."] * (not results[-1][1])
-        results = results or self._from_matchers(source, target)
+        prior = self.prior or [1.0] * len(results)
+        if not results:
+            results, prior = self._from_matchers(source, target)
 
         names: dict[frozenset[Ids], list[str]] = {}
         mass: dict[frozenset[Ids], float] = {}
-        for (name, pairs), p in zip(results, self.prior or [1.0] * len(results), strict=True):
+        for (name, pairs), p in zip(results, prior, strict=True):
             names.setdefault(pairs, []).append(name)
             mass[pairs] = mass.get(pairs, 0) + p
         if self.results:
@@ -69,12 +79,20 @@ class Reranking:
         reasons: dict[str, Floats] = {"candidate results": belief.log_odds}
         return replace(start, belief=belief, contributions=reasons, notes=tuple(notes))
 
-    def _from_matchers(self, source: Schema, target: Schema) -> list[tuple[str, frozenset[Ids]]]:
+    def _from_matchers(
+        self, source: Schema, target: Schema
+    ) -> tuple[list[tuple[str, frozenset[Ids]]], list[float]]:
         candidates = Candidates(Pool(source, target), self.encoder)
-        return [
-            (name, frozenset(candidates.pool.ids(candidates.ends[:, chosen])))
-            for name, chosen in single_matcher_results(candidates).items()
-        ] or [("no pairs", frozenset())]
+        made = single_matcher_results(candidates) or {"no pairs": np.zeros(len(candidates), bool)}
+        support = np.zeros(len(made))
+        if not self.face_value:
+            log_odds = believe(candidates, prior_of(candidates, self.weights)).log_odds
+            support = np.array(list(made.values())) @ np.clip(
+                log_odds, -_MOST_SUPPORT, _MOST_SUPPORT
+            )
+        ids = candidates.pool.ids
+        results = [(name, frozenset(ids(candidates.ends[:, own]))) for name, own in made.items()]
+        return results, np.exp(np.maximum(support - support.max(), -_MOST_BEHIND)).tolist()
 
 
 @dataclass(frozen=True)

@@ -78,11 +78,7 @@ class Matching:
         outdone = [p for s, t in groups for p in product(source[s].members, target[t].members)]
         given, barred = pool.number([*decided, *only, *groups]), pool.number(outdone)
         candidates = Candidates(pool, self.encoder, given, barred)
-        prior = weigh(
-            candidates,
-            self.weights or read_weights(),
-            lambda first: believe(candidates, first).probabilities,
-        )
+        prior = prior_of(candidates, self.weights)
         if self.cardinality in _SHARING:
             prior = prior._replace(sharing=np.array(_SHARING[self.cardinality]))
         belief = believe(candidates, prior)
@@ -107,6 +103,12 @@ def _worth_keeping(belief: MatchingBelief) -> Mask:
     room = max(_ROOM // max(len(np.unique(sources)), 1), 1)
     kept: Mask = (ranks < room) | (belief.prior > _HOPELESS)
     return kept
+
+
+def prior_of(candidates: Candidates, weights: tuple[Weights, Weights] | None) -> Prior:
+    return weigh(
+        candidates, weights or read_weights(), lambda p: believe(candidates, p).probabilities
+    )
 
 
 def believe(candidates: Candidates, prior: Prior) -> MatchingBelief:
