@@ -4,13 +4,20 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 import askalign
+from askalign.answer_log import AnswerLog
+from askalign.inference.subsets import select_subset
 from askalign.readers import read_mapping
 from benchmarks import generated
 from benchmarks.suites import Bench, print_table
+from tests.fake_endpoint import FakeEndpoint
 
 _ASKALIGN = [sys.executable, "-m", "askalign"]
 _FRAMES = (
@@ -153,25 +160,45 @@ def scale(bench: Bench) -> None:
 
 
 def latency(bench: Bench) -> None:
-    """A person's `tell` and the next `ask` on NCIT-DOID, and loading a long log."""
-    from askalign.answer_log import AnswerLog
+    """What someone waits for: the next question, a long log, a large round, a slow server."""
 
-    (case,), log = bench.cases("bio-ml"), bench.work / "speed.jsonl"
-    log.unlink(missing_ok=True)
-    aligner, seconds = askalign.Aligner(*case.schemas, answers=log), []
-    (question,) = aligner.ask()
-    true = case.matches
-    for _ in range(30):
+    def timed(step) -> float:
         start = time.perf_counter()
-        aligner.tell(question, question.pairs[0] in true)
-        (question,) = aligner.ask()
-        seconds.append(time.perf_counter() - start)
-    elements, *answers = log.read_text().splitlines(keepends=True)
-    log.write_text(elements + "".join(answers[at % len(answers)] for at in range(100_000)))
-    start = time.perf_counter()
-    AnswerLog(log, *case.schemas)
-    rows = [
-        ("`tell` and `ask`, median of 30", median(seconds)),
-        ("Loading 100,000 answers", time.perf_counter() - start),
-    ]
-    print_table(["Step", "Seconds"], rows)
+        step()
+        return time.perf_counter() - start
+
+    def rows():
+        (case,), log = bench.cases("bio-ml"), bench.work / "speed.jsonl"
+        log.unlink(missing_ok=True)
+        aligner, true = askalign.Aligner(*case.schemas, answers=log), case.matches
+        asked = aligner.ask()
+
+        def answer():
+            aligner.tell(asked[-1], asked[-1].pairs[0] in true)
+            asked.extend(aligner.ask())
+
+        yield "`tell` and the next `ask` on NCIT-DOID", median(timed(answer) for _ in range(30))
+        elements, *answers = log.read_text().splitlines(keepends=True)
+        log.write_text(elements + "".join(islice(cycle(answers), 100_000)))
+        yield "Loading a log of 100,000 answers", timed(lambda: AnswerLog(log, *case.schemas))
+
+        rng = np.random.default_rng(0)
+        round = rng.random((100, 2000)) < 0.3, np.full(100, 0.01), np.ones(2000), 50
+        select = partial(
+            select_subset, sensitivity=0.918, specificity=0.918, selector=None, rng=rng
+        )
+        yield (
+            "Selecting 50 of 2,000 correspondences over 100 results",
+            timed(lambda: select(*round)),
+        )
+
+        log.unlink()
+        with FakeEndpoint(latency=0.2) as server:
+            options = {"verifier": "openai:m", "base_url": server.url, "answers": log}
+            pairs = sorted(dict(sorted(true)).items())[:1000]
+            seconds = timed(
+                lambda: askalign.verify(*case.schemas, pairs, face_value=True, **options)
+            )
+            yield f"{len(server.billed):,} questions to a server that takes 200 ms", seconds
+
+    print_table(["Step", "Seconds"], rows())

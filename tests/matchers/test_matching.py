@@ -211,3 +211,9 @@ def test_a_verifier_used_for_a_second_job_is_like_a_fresh_one(tables):
 
 def test_a_probability_is_at_most_one_when_everything_agrees(tables):
     assert all(0.9 < pair.probability <= 1 for pair in match(tables[1], tables[1]))
+
+
+def test_a_leading_zero_does_not_count_against_a_column_of_codes(tables):
+    alignment = match(*tables[:2])
+    assert alignment.source["zip"].type != alignment.target["PostalCode"].type
+    assert alignment.reasons(alignment.alternatives("zip")[0])["values"] > -0.5

@@ -41,8 +41,8 @@ class ValueProfiles:
 
     def compare(self, ends: Ints) -> Evidence:
         elements = self.pool.elements
-        types = np.array([_family(element) for element in elements])[ends]
-        exact = np.array([element.type.value for element in elements])[ends]
+        exact = np.array([_type(element) for element in elements])[ends]
+        types = np.where(exact == DataType.INTEGER, DataType.NUMBER, exact)
         known = (types != "").all(axis=0)
         # Where no type is stated, the end of a column's name suggests one.
         labels = [
@@ -129,8 +129,12 @@ class ValueProfiles:
         return np.where(np.isnan(gap), 0, np.minimum(closeness, spread > 0))
 
 
-def _family(element: Element) -> str:
-    return "number" if element.type in _NUMERIC else element.type.value
+def _type(element: Element) -> str:
+    """One leading zero makes a column of codes text, which its twin without any is not."""
+    digits = element.values and all(shape.isdecimal() for shape in element.values.shapes)
+    return (
+        DataType.INTEGER.value if digits and element.type is DataType.TEXT else element.type.value
+    )
 
 
 def _summary(values: Values) -> tuple[float, float]:
