@@ -72,7 +72,11 @@ def test_a_thinking_model_gets_a_larger_cap_from_the_next_round(serve, connect, 
 def test_thinking_past_the_largest_cap_is_unsure(cut, serve, connect, question):
     verifier = connect(serve(script=[cut] * 3))
     rounds = [next(iter(list(verifier.answer([question()])))) for _ in range(3)]
-    assert [answer.judgements[0].verdict for answer in rounds] == ["failed", "failed", "unsure"]
+    assert [answer.judgements[0].verdict for answer in rounds] == [
+        "unanswered",
+        "unanswered",
+        "unsure",
+    ]
 
 
 def test_a_long_hidden_system_message_raises_the_bound(serve, connect, question):

@@ -120,7 +120,7 @@ def test_an_unreachable_server_stops_the_run(question):
 def test_one_filtered_or_overlong_prompt_does_not_stop_the_run(serve, connect, question):
     script = [error(400, "no", code="content_filter"), error(400, "over the context length")]
     answers = list(connect(serve(script=script), concurrency=1).answer([question()] * 3))
-    assert [answer.judgements[0].verdict for answer in answers] == ["unsure", "failed", "yes"]
+    assert [answer.judgements[0].verdict for answer in answers] == ["unsure", "unanswered", "yes"]
     assert answers[1].cost == Cost()
 
 
