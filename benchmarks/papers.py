@@ -165,10 +165,12 @@ def rerank(bench: Bench) -> None:
 
 def selection(bench: Bench) -> None:
     """Seconds to select one round: plain enumeration against `greedy` and `exact`."""
-    (case,) = [c for c in bench.cases("valentine-wikidata") if c.folder.name.endswith("_unionable")]
+    (case,) = [
+        c for c in bench.cases("valentine-wikidata") if c.folder.name.endswith("_semjoinable")
+    ]
     proposal = Reranking((), face_value=True)(*case.schemas, ())
     truth, costs = proposal.belief.truth[:14], _costs(proposal)
-    # The size of the paper's experiment: 24 disputed correspondences.
+    # Plain enumeration cannot cope with more than about 24 disputed correspondences.
     disputed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
     sample = np.sort(np.random.default_rng(0).choice(disputed, 24, replace=False))
     truth, costs, prior = truth[:, sample], costs[sample], np.full(len(truth), 1 / len(truth))

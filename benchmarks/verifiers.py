@@ -16,6 +16,7 @@ from askalign.readers import read_recorded
 from askalign.verifiers.local import EMBEDDED, LocalVerifier, load_model
 from askalign.verifiers.offline import Replay, Simulation
 from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt
+from askalign.verifiers.prompts import about_columns
 from benchmarks.suites import Bench, print_table, run, suite_f1
 
 _DOUBTFUL = ("gdc-sm", "parciak", "everyday", "anatomy", "conference")
@@ -43,6 +44,16 @@ def log_odds(verifier, questions) -> np.ndarray:
     return Opinions.of([said[id(question)] for question in questions]).log_odds(0.5)
 
 
+def _loss(slope, suites) -> float:
+    """The log loss of the prior plus a model's scores, centred as a run would centre them."""
+    return fmean(
+        np.logaddexp(
+            0, (1 - 2 * true) * (prior + slope * 2 * np.arcsinh((z - z.mean()) / 2))
+        ).mean()
+        for z, prior, true in suites
+    )
+
+
 def prompts(bench: Bench) -> None:
     """Each embedded model and prompt on doubtful pairs: AUC, and information gained per second."""
     samples = {suite: list(zip(*rows, strict=True)) for suite, rows in doubtful(bench).items()}
@@ -58,18 +69,19 @@ def prompts(bench: Bench) -> None:
         scores = [log_odds(verifier, sample[0]) for sample in samples.values()]
         rate = sum(map(len, scores)) / (time.perf_counter() - start)
 
-        def loss(slope):
-            return fmean(
-                np.logaddexp(
-                    0, (1 - 2 * true) * (prior + slope * 2 * np.arcsinh((z - z.mean()) / 2))
-                ).mean()
-                for z, prior, true in zip(scores, priors, truths, strict=True)
-            )
-
-        slope = minimize_scalar(loss, bounds=(0, 3)).x
-        gain = loss(0) - loss(slope)
-        centre = f"{np.concatenate(scores).mean():.1f}"
-        figures = [f"{slope:.2f}", centre, gain, f"{rate:.0f}", f"{gain * rate:.2f}"]
+        figures, gains = [], []
+        for of_columns in (True, False):
+            kind = [
+                (z, prior, true)
+                for z, prior, true, sample in zip(
+                    scores, priors, truths, samples.values(), strict=True
+                )
+                if about_columns(sample[0][0]) is of_columns
+            ]
+            slope = minimize_scalar(_loss, bounds=(0, 3), args=(kind,)).x
+            gains.append(_loss(0, kind) - _loss(slope, kind))
+            figures.append(f"{slope:.2f}, {fmean(z.mean() for z, *_ in kind):.1f}")
+        figures += [abs(fmean(gains)), f"{rate:.0f}", f"{abs(fmean(gains)) * rate:.2f}"]
         return model, name, *(f"{a:.2f}" for a in map(auc, scores, truths)), *figures
 
     ways = [(m, "default", None) for m in EMBEDDED] + [(list(EMBEDDED)[-1], "the papers'", papers)]
@@ -77,8 +89,8 @@ def prompts(bench: Bench) -> None:
         "Model",
         "Prompt",
         *samples,
-        "Slope",
-        "Centre",
+        "Slope, centre: columns",
+        "Slope, centre: terms",
         "Nats a question",
         "Questions a second",
     ]

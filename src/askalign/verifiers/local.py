@@ -25,13 +25,13 @@ from askalign.schema import Element
 from askalign.verifiers.prompts import Prompt, ShortPrompt, about_columns
 
 DEFAULT_MODEL = "google/flan-t5-large"
-# These run without PyTorch. Their trust, for columns and for terms, is measured on doubtful pairs
-# (`python -m benchmarks prompts`). It is held tightly, because their mistakes resemble the
-# matchers', and a run would take that agreement for skill.
+# These run without PyTorch. Their trust, for columns and for terms, is set near what they prove
+# worth on doubtful pairs (`python -m benchmarks prompts`). It is held tightly, because their
+# mistakes resemble the matchers', and a run would take that agreement for skill.
 EMBEDDED = {
-    "google/flan-t5-small": (Trust(0.4, 0.1, 0.0), Trust(0.4, 0.1, 0.0)),
-    "google/flan-t5-base": (Trust(0.5, 0.1, -0.7), Trust(0.3, 0.1, -0.4)),
-    "google/flan-t5-large": (Trust(0.8, 0.1, -1.0), Trust(0.35, 0.05, 0.4)),
+    "google/flan-t5-small": (Trust(0.4, 0.1, -1.7), Trust(0.1, 0.05, -1.2)),
+    "google/flan-t5-base": (Trust(0.4, 0.1, -2.2), Trust(0.1, 0.05, -0.5)),
+    "google/flan-t5-large": (Trust(0.65, 0.1, -0.7), Trust(0.25, 0.05, 0.4)),
 }
 _UNMEASURED_PROMPT = Trust(0.3, 0.15)
 # Flan-T5's vocabulary has no letters beyond these.
