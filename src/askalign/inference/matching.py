@@ -12,7 +12,8 @@ from scipy.special import expit
 from askalign.arrays import Floats, Ints, Mask
 from askalign.inference.belief import Offer
 from askalign.inference.marginals import competition
-from askalign.inference.selection import entropy, select_questions
+from askalign.inference.selection import select_questions
+from askalign.inference.subset_search import binary_entropy
 
 # However little else matches, a pair less likely than this is not proposed.
 LEAST_CHOSEN = 0.15
@@ -43,7 +44,7 @@ class MatchingBelief:
     @property
     def entropy(self) -> float:
         """The sum over pairs, which bounds the entropy of the whole from above."""
-        return float(entropy(self.probabilities).sum())
+        return float(binary_entropy(self.probabilities).sum())
 
     def given(self, answers: Floats) -> Self:
         return replace(self, answers=answers)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 import numpy as np
-from scipy.special import entr
 
 from askalign.arrays import Floats, Ints, Mask
 from askalign.inference.belief import Offer
 from askalign.inference.calibration import Channel
+from askalign.inference.subset_search import binary_entropy
 
 # A question that is expected to tell less than this many nats is not worth asking.
 LEAST_INFORMATION = 0.01
@@ -22,16 +22,11 @@ _DEEPEST = 10
 _CONTROL = 0.93
 
 
-def entropy(probabilities: Floats) -> Floats:
-    nats: Floats = entr(probabilities) + entr(1 - probabilities)
-    return nats
-
-
 def information(probabilities: Floats, channel: Channel) -> Floats:
     """The mutual information between each pair's truth and an answer about it."""
-    noise = entropy(np.array(channel))
+    noise = binary_entropy(np.array(channel))
     yes = probabilities * channel.sensitivity + (1 - probabilities) * (1 - channel.specificity)
-    nats: Floats = entropy(yes) - probabilities * noise[0] - (1 - probabilities) * noise[1]
+    nats: Floats = binary_entropy(yes) - probabilities * noise[0] - (1 - probabilities) * noise[1]
     return nats
 
 
