@@ -7,9 +7,9 @@ from statistics import fmean
 
 import numpy as np
 
-from askalign.inference.matching import MatchingBelief
+from askalign.inference.matching.belief import MatchingBelief
 from askalign.matchers.prior import read_weights
-from askalign.proposal import Matching
+from askalign.proposals.from_matchers import Matching
 from askalign.verifiers.offline import Simulation
 from benchmarks import invented
 from benchmarks.alterations import altered

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from askalign.matchers.lexicon import lexicon
-from askalign.schema import DataType, Kind, Name, Relation, Schema, Values
-from askalign.words import phrase, split, stems
+from askalign.schema import DataType, Kind, LinkType, Name, Schema, Values
+from askalign.text.lexicon import lexicon
+from askalign.text.tokens import phrase, split, stems
 from benchmarks import invented
 from benchmarks.suites import Case
 
@@ -116,7 +116,7 @@ def _narrowed(schema: Schema, rng: random.Random, widest: int = 40) -> Schema:
 
 
 def _of(schema: Schema, columns: list) -> Schema:
-    tables = {id: schema[id] for column in columns for id in column.linked(Relation.PARENT)}
+    tables = {id: schema[id] for column in columns for id in column.linked(LinkType.PARENT)}
     return Schema("", (*tables.values(), *columns))
 
 

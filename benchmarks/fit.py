@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from askalign.inference.marginals import competition
+from askalign.inference.matching.marginals import competition
 from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
 from askalign.matchers.pool import Pool
 from askalign.matchers.prior import MOST_SHARING, SHARING, WEIGHTS_FILE, crowding

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import askalign
-from askalign.readers.ontology import local_name
+from askalign.readers.ontologies.graph import local_name
 from askalign.writers import ENDINGS, write_table
 from askalign.writers.files import TABLE_ENDINGS
 from benchmarks import generated

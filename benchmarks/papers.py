@@ -16,22 +16,22 @@ from scipy.special import entr, expit
 
 import askalign
 from askalign.alignment import Correspondence
-from askalign.given import Given
+from askalign.api import PAPER_ACCURACY
 from askalign.inference.calibration import calibrate, face_value
-from askalign.inference.subsets import Selector, information, select_subset
-from askalign.jobs import PAPER_ACCURACY
+from askalign.inference.ranking.subsets import Selector, information, select_subset
 from askalign.matchers.candidates import Candidates
 from askalign.matchers.lessons import lessons
 from askalign.matchers.pool import Pool
 from askalign.matchers.prior import read_weights
 from askalign.models.encoder import ENGLISH
 from askalign.models.tuning import tuned
-from askalign.papers import Reranking
-from askalign.proposal import Matching
+from askalign.proposals.from_matchers import Matching
+from askalign.proposals.from_results import Reranking
 from askalign.questions import Budget, Question, Unit
 from askalign.readers import read_candidates, read_mapping, read_recorded, read_schema
-from askalign.readers.cells import clean
-from askalign.schema import Element, Kind, Link, Name, Relation, Schema
+from askalign.readers.mappings.given import Given
+from askalign.readers.tables.cells import clean
+from askalign.schema import Element, Kind, Link, LinkType, Name, Schema
 from askalign.verifiers.offline import Replay, Simulation
 from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
 from benchmarks.baselines import LIKE_ENOUGH, bertmap_lt, by_encoder
@@ -247,7 +247,7 @@ def _in_table(schema: Schema) -> Schema:
     (column,) = schema
     table = Element(f"table {schema.name}", Kind.TABLE, (Name(schema.name),))
     return replace(
-        schema, elements=(table, replace(column, links=(Link(Relation.PARENT, table.id),)))
+        schema, elements=(table, replace(column, links=(Link(LinkType.PARENT, table.id),)))
     )
 
 

@@ -11,8 +11,8 @@ from unittest.mock import patch
 import numpy as np
 
 import askalign
-from askalign.answer_log import AnswerLog
-from askalign.inference.subsets import select_subset
+from askalign.inference.ranking.subsets import select_subset
+from askalign.loop.answer_log import AnswerLog
 from askalign.matchers.candidates import Candidates
 from askalign.matchers.pool import Pool
 from askalign.readers import read_mapping

@@ -10,10 +10,11 @@ from statistics import fmean
 
 from askalign import Aligner
 from askalign.alignment import Alignment, Correspondence
-from askalign.answer_log import digest
 from askalign.evaluation import Scores, evaluate
+from askalign.loop.answer_log import digest
 from askalign.matchers.prior import read_weights
-from askalign.proposal import Matching, Proposal
+from askalign.proposals.from_matchers import Matching
+from askalign.proposals.proposal import Proposal
 from askalign.questions import Answer, Cost, Judgement, Verdict, Verifier
 from askalign.readers import read_mapping, read_schema
 from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier

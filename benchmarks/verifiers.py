@@ -82,7 +82,7 @@ def prompts(bench: Bench) -> None:
             gains.append(_loss(0, kind) - _loss(slope, kind))
             figures.append(f"{slope:.2f}, {fmean(z.mean() for z, *_ in kind):.1f}")
         figures += [abs(fmean(gains)), f"{rate:.0f}", f"{abs(fmean(gains)) * rate:.2f}"]
-        return model, name, *(f"{a:.2f}" for a in map(auc, scores, truths)), *figures
+        return model, name, *(f"{a:.2f}" for a in map(auc, scores, truths, strict=False)), *figures
 
     ways = [(m, "default", None) for m in EMBEDDED] + [(list(EMBEDDED)[-1], "the papers'", papers)]
     header = [
@@ -94,7 +94,12 @@ def prompts(bench: Bench) -> None:
         "Nats a question",
         "Questions a second",
     ]
-    prior = ["the prior alone", None, *(f"{a:.2f}" for a in map(auc, priors, truths)), *[None] * 5]
+    prior = [
+        "the prior alone",
+        None,
+        *(f"{a:.2f}" for a in map(auc, priors, truths, strict=False)),
+        *[None] * 5,
+    ]
     print_table([*header, "Nats a second"], [prior, *(row(*way) for way in ways)])
 
 

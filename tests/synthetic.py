@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from askalign.inference.matching import MatchingBelief
-from askalign.proposal import Proposal
+from askalign.inference.matching.belief import MatchingBelief
+from askalign.proposals.proposal import Proposal
 from askalign.questions import Answer, Cost, Judgement, Unit, Verdict, Verifier
 from askalign.schema import Element, Kind, Name, Schema
 

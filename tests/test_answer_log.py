@@ -10,7 +10,7 @@ import pytest
 
 import askalign
 from askalign import Aligner, InputError
-from askalign.answer_log import AnswerLog
+from askalign.loop.answer_log import AnswerLog
 from askalign.schema import Values
 from tests.synthetic import Recorder, World, columns
 

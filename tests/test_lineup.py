@@ -3,7 +3,7 @@ import json
 import pytest
 
 import askalign
-from askalign.hiding import hidden_ids
+from askalign.privacy import hidden_ids
 from tests.fake_endpoint import FakeEndpoint
 from tests.synthetic import Recorder
 

@@ -1,30 +1,23 @@
 """The result of a job, and the rows of a mapping file."""
 
-from __future__ import annotations
-
-import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from askalign.errors import InputError
 from askalign.questions import Budget, Cost
-from askalign.schema import Element, Relation, Schema
-
-if TYPE_CHECKING:
-    import polars
-
-    from askalign.arrays import Floats
+from askalign.schema import Element, LinkType, Relation, Schema
+lazy from askalign.support.arrays import Floats
 
 EVIDENCE = "evidence"
 COMPETITION = "competition"
 
 
 class Correspondence(NamedTuple):
-    """One row of a mapping file."""
+    """One row of a mapping file. If an end is NO_PARTNER, the row says that the other has none."""
 
     source: str
     target: str
@@ -33,6 +26,8 @@ class Correspondence(NamedTuple):
     probability: float | None = None
     # The file says that a program decided this, so it is nobody's decision.
     predicted: bool = False
+    relation: Relation = Relation.EXACT
+    comment: str = ""
 
 
 class Pair(NamedTuple):
@@ -42,8 +37,11 @@ class Pair(NamedTuple):
     target: str
     probability: float
     chosen: bool
-    # "evidence", "person", or the last verifier that answered about it.
+    # Whoever settled the outcome: "evidence", "person" or a verifier.
     decided_by: str = EVIDENCE
+    relation: Relation = Relation.EXACT
+    # A person or a verifier said no to it. Mere lack of evidence is no rejection.
+    rejected: bool = False
 
 
 class Spending(NamedTuple):
@@ -96,6 +94,12 @@ class Alignment:
     notes: tuple[str, ...] = ()
     answer_log: Path | None = None
     previews: tuple[Preview, ...] = ()
+    # The sources and the targets that a person said have no partner.
+    no_partner: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())
+    # People's remarks, by source and target. Either may be NO_PARTNER.
+    comments: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # The files of earlier decisions that the job was given.
+    known: tuple[Path, ...] = ()
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -148,7 +152,7 @@ class Alignment:
         sources, targets = Counter(p.source for p in self), Counter(p.target for p in self)
         for source, target, *_ in self:
             grouped = any(
-                e.linked(Relation.MEMBER) for e in (self.source[source], self.target[target])
+                e.linked(LinkType.MEMBER) for e in (self.source[source], self.target[target])
             )
             if grouped or sources[source] > 1 or targets[target] > 1:
                 raise InputError(
@@ -157,47 +161,13 @@ class Alignment:
                 )
         return {pair.source: pair.target for pair in self}
 
-    def to_frame(self, *, all: bool = False) -> polars.DataFrame:
-        """The chosen pairs or, with `all`, every candidate."""
-        import polars
-
-        from askalign.writers import columns
-
-        return polars.DataFrame(columns(self, all=all))
-
-    def write(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        all: bool = False,
-        share_values: bool = False,
-        hide_values: Collection[str] = (),
-        dialect: str | None = None,
-    ) -> None:
-        """Write the format that the file's ending names; with `all`, every candidate."""
-        from askalign.writers import write
-
-        write(
-            self,
-            Path(path),
-            all=all,
-            share_values=share_values,
-            hide_values=hide_values,
-            dialect=dialect,
-        )
-
-    def _repr_html_(self) -> str:
-        from askalign.writers import to_html
-
-        return to_html(self)
-
 
 def _unmatched(schema: Schema, matched: set[str]) -> list[Element]:
     """Required elements come first: they are the ones that block a load."""
-    matched = matched.union(*(schema[id].linked(Relation.MEMBER) for id in matched))
+    matched = matched.union(*(schema[id].linked(LinkType.MEMBER) for id in matched))
     left = [
         element
         for element in schema
-        if element.matchable and element.id not in matched and not element.linked(Relation.MEMBER)
+        if element.matchable and element.id not in matched and not element.linked(LinkType.MEMBER)
     ]
     return sorted(left, key=lambda element: (not element.required, element.id))

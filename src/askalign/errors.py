@@ -1,11 +1,6 @@
 """The errors that users are meant to see. Each message says the cause and what to do."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from askalign.alignment import Alignment
+from typing import Any
 
 
 class AskalignError(Exception):
@@ -19,5 +14,5 @@ class InputError(AskalignError, ValueError):
 class ModelError(AskalignError):
     """A model cannot be had, or has stopped answering."""
 
-    # Set by the loop when it had got far enough to have a result worth keeping.
-    alignment: Alignment | None = None
+    # The best alignment so far, if the loop had got far enough to have one.
+    alignment: Any = None

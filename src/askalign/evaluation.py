@@ -1,7 +1,5 @@
 """How well a result agrees with a reference."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field

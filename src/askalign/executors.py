@@ -1,7 +1,5 @@
 """Where a batch runs: in local processes or on a Dask cluster, behind the standard Executor."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading
@@ -18,9 +16,11 @@ from multiprocessing import get_context
 from typing import Any
 
 from tqdm import tqdm
+lazy from distributed import Client
 
-from askalign.errors import AskalignError, InputError
-from askalign.progress import logger
+from askalign.errors import AskalignError
+from askalign.support.extras import require
+from askalign.support.progress import logger
 
 
 class Processes(ThreadPoolExecutor):
@@ -59,10 +59,7 @@ def _quieten() -> None:
 @contextmanager
 def cluster(scheduler: str) -> Iterator[Executor]:
     """Dask gives the jobs of a worker that dies to another."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("to use a scheduler, run: pip install 'askalign[cluster]'") from None
+    require("distributed", extra="cluster", purpose="a scheduler")
     try:
         client: Any = Client(scheduler, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

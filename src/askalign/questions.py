@@ -1,7 +1,5 @@
 """Questions, their answers, what they cost, and whoever answers them."""
 
-from __future__ import annotations
-
 import math
 import re
 from abc import ABC, abstractmethod
@@ -14,6 +12,8 @@ from askalign.errors import InputError
 from askalign.schema import Element, Schema
 
 PERSON = "person"
+# In place of an id: the element at the other end has no partner.
+NO_PARTNER = ""
 # What people write in a sheet, in lower case.
 TYPED_VERDICTS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "match", "correct", "ok", "\u2713"), True),

@@ -1,13 +1,11 @@
 """What a reader makes of an input: elements, their names, values and links."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -31,7 +29,7 @@ class Scope(StrEnum):
     BROAD = "broad"
 
 
-class Relation(StrEnum):
+class LinkType(StrEnum):
     PARENT = "parent"
     PART_OF = "part of"
     DOMAIN = "domain"
@@ -39,6 +37,15 @@ class Relation(StrEnum):
     DISJOINT = "disjoint"
     FOREIGN_KEY = "foreign key"
     MEMBER = "member"
+
+
+class Relation(StrEnum):
+    """How a linked target stands to its source. `broader` is `skos:broadMatch`."""
+
+    EXACT = "exact"
+    BROADER = "broader"
+    NARROWER = "narrower"
+    RELATED = "related"
 
 
 class DataType(StrEnum):
@@ -57,7 +64,7 @@ class Name(NamedTuple):
 
 
 class Link(NamedTuple):
-    relation: Relation
+    type: LinkType
     to: str
 
 
@@ -83,6 +90,8 @@ class Values:
     """
 
     cells: tuple[str, ...] = field(default=(), repr=False)
+    # The cells list the values that the element permits, rather than sample its data.
+    permitted: bool = False
 
     def __bool__(self) -> bool:
         return any(self.cells)
@@ -112,6 +121,29 @@ def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(sorted(counts), key=counts.__getitem__, reverse=True)
 
 
+class Declaration(NamedTuple):
+    """What a database or its DDL declares of a column, beyond what matching needs."""
+
+    # As written, such as `VARCHAR(40)`.
+    sql_type: str = ""
+    # The most characters of a text; the most digits of a number, and those after its point.
+    length: int | None = None
+    precision: int | None = None
+    scale: int | None = None
+    nullable: bool = True
+    unique: bool = False
+    # The SQL of its default value.
+    default: str | None = None
+    # The database numbers it, or computes it and accepts no value for it.
+    identity: bool = False
+    computed: bool = False
+    # For a table: its schema, if it names one.
+    namespace: str = ""
+    # False where the DDL left the name bare, so that the engine decides its letter case.
+    quoted: bool = True
+    namespace_quoted: bool = True
+
+
 @dataclass(frozen=True, slots=True)
 class Element:
     """A column, class, property or concept. Its first name is the one to show."""
@@ -127,6 +159,11 @@ class Element:
     key: bool = False
     obsolete: bool = False
     context_only: bool = False
+    declaration: Declaration | None = None
+    # Other vocabularies' ids for the same thing, as CURIEs or IRIs.
+    xrefs: tuple[str, ...] = ()
+    # How often a term is used, if its list says so.
+    frequency: float | None = None
 
     @property
     def label(self) -> str:
@@ -135,21 +172,21 @@ class Element:
     @property
     def title(self) -> str:
         """What a person calls it: a column's id, or a term's label in place of its IRI."""
-        if members := self.linked(Relation.MEMBER):
+        if members := self.linked(LinkType.MEMBER):
             return " + ".join(members)
         return self.id if self.kind is Kind.COLUMN else self.label
 
     @property
     def members(self) -> list[str]:
         """The ids of a group's columns, or else this element's own."""
-        return self.linked(Relation.MEMBER) or [self.id]
+        return self.linked(LinkType.MEMBER) or [self.id]
 
     @property
     def matchable(self) -> bool:
         return not (self.obsolete or self.context_only or self.kind is Kind.TABLE)
 
-    def linked(self, *relations: Relation) -> list[str]:
-        return [link.to for link in self.links if link.relation in relations]
+    def linked(self, *relations: LinkType) -> list[str]:
+        return [link.to for link in self.links if link.type in relations]
 
 
 def group_id(members: Iterable[str]) -> str:
@@ -177,6 +214,10 @@ class Schema:
     prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
     # Whatever the reader skipped or guessed.
     notes: tuple[str, ...] = ()
+    # The release that an ontology says it is.
+    version: str = ""
+    # The elements are a table's rows, each a term. Such a list is linked by every relation.
+    term_list: bool = False
 
     @cached_property
     def _by_id(self) -> dict[str, Element]:
@@ -186,7 +227,7 @@ class Schema:
     def _children(self) -> dict[str, list[Element]]:
         children: dict[str, list[Element]] = {}
         for element in sorted(self.elements, key=lambda element: element.id):
-            for parent in element.linked(Relation.PARENT):
+            for parent in element.linked(LinkType.PARENT):
                 children.setdefault(parent, []).append(element)
         return children
 
@@ -219,7 +260,44 @@ class Schema:
         return ids
 
     def parents(self, element: Element) -> list[Element]:
-        return [self[id] for id in sorted(element.linked(Relation.PARENT))]
+        return [self[id] for id in sorted(element.linked(LinkType.PARENT))]
 
     def children(self, element: Element) -> list[Element]:
         return self._children.get(element.id, [])
+
+    def extended(self, elements: Iterable[Element]) -> Schema:
+        """This schema with those of the elements that it lacks."""
+        new = {element.id: element for element in elements if element.id not in self}
+        return replace(self, elements=(*self.elements, *new.values())) if new else self
+
+    def with_groups(self, ids: Iterable[str]) -> Schema:
+        """This schema with the groups of its columns that any of the ids name."""
+        named = {id: group_members(id) for id in sorted(set(ids)) if id not in self}
+        return self.extended(
+            replace(group_of([self[member] for member in members]), id=id)
+            for id, members in named.items()
+            if members and all(member in self for member in members)
+        )
+
+
+def with_named_groups(
+    source: Schema, target: Schema, pairs: Collection[tuple[str, str]]
+) -> tuple[Schema, Schema]:
+    """Both schemas, with the groups of columns that the pairs name."""
+    return source.with_groups(s for s, _ in pairs), target.with_groups(t for _, t in pairs)
+
+
+def group_of(members: Sequence[Element], joint: str = " ") -> Element:
+    """Several columns as one element, whose values are theirs joined."""
+    rows = zip(*(member.values.cells for member in members), strict=False)
+    return Element(
+        group_id(member.id for member in members),
+        Kind.COLUMN,
+        (Name(" + ".join(member.label for member in members)),),
+        type=DataType.TEXT,
+        values=Values(tuple(joint.join(filter(None, row)) for row in rows)),
+        links=(
+            *(link for link in members[0].links if link.type is LinkType.PARENT),
+            *(Link(LinkType.MEMBER, member.id) for member in members),
+        ),
+    )

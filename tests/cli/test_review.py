@@ -13,10 +13,10 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from askalign.aligner import Aligner
-from askalign.cli.screen import draw, interview
+from askalign.loop.aligner import Aligner
 from askalign.questions import Question
 from askalign.readers import read_mapping
+from askalign.review.terminal import draw, interview
 from askalign.writers.context import sides
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from askalign.inference.marginals import competition
-from askalign.inference.matching import MatchingBelief
+from askalign.inference.matching.belief import MatchingBelief
+from askalign.inference.matching.marginals import competition
 
 
 def enumerated(ends, log_odds, sharing):

@@ -3,7 +3,7 @@ import pytest
 
 from askalign.inference.belief import Offer
 from askalign.inference.calibration import Channel
-from askalign.inference.selection import information, select_questions
+from askalign.inference.matching.selection import information, select_questions
 
 
 def select(ends, probabilities, **changes):

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import entr
 
 from askalign.errors import InputError
-from askalign.inference.subsets import Selector, information, select_subset
+from askalign.inference.ranking.subsets import Selector, information, select_subset
 
 # Symmetric, asymmetric, never wrong about a match, perfect, and worse than chance.
 CHANNELS = [(0.918, 0.918), (0.95, 0.6), (1.0, 0.8), (1.0, 1.0), (0.3, 0.3)]

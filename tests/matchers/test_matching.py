@@ -9,7 +9,7 @@ from scipy.special import logit
 
 import askalign
 from askalign.models.encoder import ENGLISH, load_encoder
-from askalign.schema import Element, Kind, Link, Name, Relation, Schema, Scope, Values
+from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Scope, Values
 from askalign.verifiers.local import LocalVerifier
 from tests.synthetic import columns
 
@@ -37,7 +37,7 @@ def terms(*entries, language=""):
         names, _, parent = entry.partition("<")
         label, *synonyms = names.split("/")
         names = (Name(label, language=language), *(Name(text, Scope.EXACT) for text in synonyms))
-        links = (Link(Relation.PARENT, parent),) if parent else ()
+        links = (Link(LinkType.PARENT, parent),) if parent else ()
         elements.append(Element(label, Kind.CLASS, names, links=links))
     return Schema("terms", tuple(elements))
 

@@ -10,7 +10,6 @@ import pytest
 from scipy.sparse import csr_array
 
 from askalign.matchers import abbreviations, permitted, retrieval, rivals
-from askalign.matchers.descriptions import focused
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Pool
 from askalign.matchers.retrieval import nearest
@@ -22,14 +21,15 @@ from askalign.schema import (
     Element,
     Kind,
     Link,
+    LinkType,
     Name,
-    Relation,
     Schema,
     Scope,
     Values,
     shape,
 )
-from askalign.words import phrase, split, stems
+from askalign.text.descriptions import focused
+from askalign.text.tokens import phrase, split, stems
 from tests.synthetic import columns
 
 
@@ -171,7 +171,7 @@ def test_initials_are_learnt_from_the_job():
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 def test_a_shared_paragraph_is_divided_among_its_columns(case):
     text = "intime gives the time of arrival, and outtime gives the time of leaving the ward."
-    parent = (Link(Relation.PARENT, "t"),)
+    parent = (Link(LinkType.PARENT, "t"),)
     both = [
         Element(id, Kind.COLUMN, (Name(case(id)),), text, links=parent)
         for id in ("intime", "outtime")

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from askalign.readers.cells import MAX_CELL, clean
+from askalign.readers.tables.cells import MAX_CELL, clean
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ def test_postgresql(postgres, monkeypatch):
                 SELECT n, 'infinity'::date AS never FROM generate_series(1, 20000) n;
             CREATE USER bo PASSWORD 'other'; GRANT SELECT ON sale TO bo;
         """)
-    monkeypatch.setattr("askalign.readers.database.MAX_FETCHED", 1000)
+    monkeypatch.setattr("askalign.readers.databases.live.MAX_FETCHED", 1000)
     schema = read_schema(postgres)
     numbers = [*map(int, schema['a%"b.n'].values.cells)]
     assert min(numbers) < 1000 < 19_000 < max(numbers)

@@ -59,7 +59,7 @@ def test_limits_on_size(file, monkeypatch, limit, name, content, cause):
 
 
 def test_the_rows_of_a_dump_do_not_count(file, monkeypatch):
-    monkeypatch.setattr("askalign.readers.ddl.MAX_SCRIPT", 1000)
+    monkeypatch.setattr("askalign.readers.databases.ddl.MAX_SCRIPT", 1000)
     script = "CREATE TABLE t (a int);\nINSERT INTO t VALUES\n" + "(1),\n" * 1000 + "(2);\n"
     script += "COPY t (a) FROM stdin;\n" + "1\n" * 2000 + "\\.\n"
     assert "t.a" in read_schema(file("t.sql", script))

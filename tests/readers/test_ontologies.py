@@ -7,7 +7,7 @@ import pytest
 
 from askalign.errors import InputError
 from askalign.readers import read_schema
-from askalign.readers.ontology import OBO, OIO, OWL, RDF, RDFS, SKOS, SKOSXL, XSD
+from askalign.readers.ontologies.graph import OBO, OIO, OWL, RDF, RDFS, SKOS, SKOSXL, XSD
 
 X = "http://x.example/"
 PREFIXES = {"": X, "owl": OWL, "rdfs": RDFS, "skos": SKOS, "xl": SKOSXL, "oio": OIO, "xsd": XSD}
@@ -37,7 +37,7 @@ XML = f"""<rdf:RDF xmlns:rdf="{RDF}" xmlns:rdfs="{RDFS}">
 
 
 def links(element):
-    return [(link.relation, link.to.removeprefix(X)) for link in element.links]
+    return [(link.type, link.to.removeprefix(X)) for link in element.links]
 
 
 def by_id(schema):

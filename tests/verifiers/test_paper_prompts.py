@@ -2,14 +2,14 @@ import pytest
 
 from askalign.errors import InputError
 from askalign.questions import Question
-from askalign.schema import Element, Kind, Link, Name, Relation, Schema, Values, group_id
+from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Values, group_id
 from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
 
 PROMPTS = [SemanticPrompt(), AbbreviationPrompt(), ConceptPrompt(), ConceptPrompt(context=True)]
 
 
 def element(id, *names, kind=Kind.COLUMN, cells=(), parent=None):
-    links = (Link(Relation.PARENT, parent),) if parent else ()
+    links = (Link(LinkType.PARENT, parent),) if parent else ()
     return Element(id, kind, tuple(map(Name, names or [id])), values=Values(cells), links=links)
 
 
@@ -69,7 +69,7 @@ def test_concept_prompt_has_the_longest_names_and_a_few_relatives():
 
 @pytest.mark.parametrize("prompt", PROMPTS)
 def test_a_group_is_shown_by_its_members(prompt):
-    links = (Link(Relation.MEMBER, "first"), Link(Relation.MEMBER, "last"))
+    links = (Link(LinkType.MEMBER, "first"), Link(LinkType.MEMBER, "last"))
     group = Element(group_id(["first", "last"]), Kind.COLUMN, links=links)
     question = ask([group, element("first"), element("last")], [element("name")])
     assert '"first" + "last"' in prompt(question, share_values=True)

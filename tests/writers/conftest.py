@@ -6,7 +6,7 @@ import pytest
 
 from askalign.alignment import Alignment, Pair, Round, Spending
 from askalign.questions import Budget, Cost
-from askalign.schema import DataType, Element, Kind, Link, Name, Relation, Schema, Values, group_id
+from askalign.schema import DataType, Element, Kind, Link, LinkType, Name, Schema, Values, group_id
 
 AWKWARD = (
     "</script><script>window.ran = 1</script>",
@@ -104,7 +104,7 @@ def crm():
             name,
             Kind.COLUMN,
             values=Values(("Ada Lovelace", "Grace Hopper")),
-            links=(Link(Relation.MEMBER, "first"), Link(Relation.MEMBER, "last")),
+            links=(Link(LinkType.MEMBER, "first"), Link(LinkType.MEMBER, "last")),
         ),
         column("tel", "555-0100", "555-0199", description="Daytime number"),
         column("mail", "ada@example.org"),

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from askalign.errors import InputError
-from askalign.schema import Element, Kind, Link, Name, Relation
+from askalign.schema import Element, Kind, Link, LinkType, Name
 from askalign.writers import to_html, write
 from askalign.writers.rows import public_name
 
@@ -41,7 +41,7 @@ def test_hiding_a_column_hides_its_group_and_its_match(crm, sent):
 
 @pytest.mark.parametrize("name", ["Patient.Name", "name", "patient"])
 def test_a_column_is_hidden_by_its_id_name_or_table(align, column, sent, name):
-    parent = (Link(Relation.PARENT, "patient"),)
+    parent = (Link(LinkType.PARENT, "patient"),)
     source = [
         Element("patient", Kind.TABLE, (Name("patient"),)),
         column("patient.name", "Hopper", label="name", links=parent),

@@ -6,7 +6,7 @@ import pytest
 import sqlglot
 
 from askalign.errors import InputError
-from askalign.schema import Element, Kind, Link, Name, Relation
+from askalign.schema import Element, Kind, Link, LinkType, Name
 from askalign.writers import check_output, write
 
 
@@ -69,7 +69,7 @@ def test_no_guess_between_two_sources_and_no_way_out_of_the_comment(align, datab
 
 def test_one_select_per_pair_of_tables(align, column, database, sql):
     def table(name, *labels):
-        parent = (Link(Relation.PARENT, name),)
+        parent = (Link(LinkType.PARENT, name),)
         columns = [column(f"{name}.{label}", label=label, links=parent) for label in labels]
         return [Element(name, Kind.TABLE, (Name(name),)), *columns]
 

@@ -1,18 +1,17 @@
-"""The command line: parse, call the library, print. Commands import the library when they run."""
-
-from __future__ import annotations
+"""The command line: parse, call the library, print. Commands import the library lazily."""
 
 import gc
 import logging
 import sys
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
-from askalign.cli import aligning, applying, batch, looking, review
+from askalign.cli import apply, batch, evaluate, inspect, match, rerank, review, verify
 from askalign.cli.terminal import say
 from askalign.errors import AskalignError, InputError
-from askalign.progress import logger
+from askalign.support.progress import logger
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,13 +22,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    aligning.match,
-    aligning.rerank,
-    aligning.verify,
+    match.match,
     review.review,
-    applying.apply,
-    looking.evaluate,
-    looking.inspect,
+    apply.apply,
+    verify.verify,
+    rerank.rerank,
+    evaluate.evaluate,
+    inspect.inspect,
     batch.batch,
 ):
     app.command()(command)
@@ -37,8 +36,6 @@ for command in (
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib import metadata
-
         typer.echo(f"askalign {metadata.version('askalign')}")
         raise typer.Exit
 

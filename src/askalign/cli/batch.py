@@ -1,7 +1,5 @@
 """The command that runs many jobs."""
 
-from __future__ import annotations
-
 import inspect
 from collections import Counter
 from collections.abc import Callable
@@ -13,6 +11,8 @@ from typer import Argument, Exit, Option
 
 from askalign.cli.options import Asking, Output, Proposing, grouped
 from askalign.cli.terminal import plain, say
+lazy from askalign.batch import Settings, read_jobs, run
+lazy from askalign.executors import Processes, cluster
 
 
 def _without_single_job_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,9 +45,6 @@ def batch(
     ] = None,
 ) -> None:
     """Match many pairs of inputs, here or on a cluster. The budget is per job."""
-    from askalign.batch import Settings, read_jobs, run
-    from askalign.executors import Processes, cluster
-
     settings = Settings(asking.options(writing), proposing.matching(), writing.all, writing.dialect)
     listed, states, here = read_jobs(jobs), Counter[str](), f"{Path.cwd()}/"
     with cluster(scheduler) if scheduler else Processes(workers) as executor:

@@ -6,16 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from askalign.errors import InputError
-
-if TYPE_CHECKING:
-    from askalign.jobs import Options
-    from askalign.proposal import Matching
-    from askalign.schema import Schema
+lazy from askalign.api import Options
+lazy from askalign.proposals.from_matchers import Matching
 
 Encoder = Annotated[
     str | None, Option(metavar="MODEL", help="The embedding model: a hub name or a folder.")
@@ -23,23 +20,6 @@ Encoder = Annotated[
 FaceValue = Annotated[
     bool, Option("--face-value", help="Take answers as the paper does, without calibration.")
 ]
-Format = Annotated[
-    str | None, Option(metavar="FORMAT", help="Overrule detection: table, dictionary, ddl, ...")
-]
-
-
-@dataclass(frozen=True)
-class Inputs:
-    source: Annotated[str, Argument(metavar="SOURCE", help="A file, a folder or a database URL.")]
-    target: Annotated[str, Argument(metavar="TARGET", help="The one to align it to.")]
-    source_format: Format = None
-    target_format: Format = None
-
-    def read(self) -> "tuple[Schema, Schema]":
-        from askalign.readers import read_schema
-
-        source = read_schema(self.source, self.source_format)
-        return source, read_schema(self.target, self.target_format)
 
 
 @dataclass(frozen=True)
@@ -60,9 +40,7 @@ class Proposing:
         bool, Option("--tune", help="First adapt the encoder to the inputs' synonyms (PyTorch).")
     ] = False
 
-    def matching(self) -> "Matching":
-        from askalign.proposal import Matching
-
+    def matching(self) -> Matching:
         background = self.background and self.background.absolute()
         return Matching(self.cardinality, background, self.encoder, self.tune)
 
@@ -145,7 +123,7 @@ class Asking:
         known = [file for file in self.known or () if file.suffix.lower() != ".xlsx"]
         return [*recorded, *known, *filter(None, [self.answers])]
 
-    def options(self, output: Output) -> "Options":
+    def options(self, output: Output) -> Options:
         urls = [None if url == "default" else url for url in self.base_url or ()]
         prices = [_price(text) for text in self.price or ()]
         return {

@@ -1,27 +1,22 @@
 """The command in which a person answers the questions."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING
 
-from askalign.cli.aligning import deliver
-from askalign.cli.options import Asking, Inputs, Output, Proposing, grouped
+lazy from rich.console import Console
+
+from askalign.cli.deliver import deliver
+from askalign.cli.inputs import Inputs
+from askalign.cli.options import Asking, Output, Proposing, grouped
 from askalign.errors import InputError
-
-if TYPE_CHECKING:
-    from askalign.alignment import Alignment
+lazy from askalign import api
+lazy from askalign.cli.summary import show_pairs
+lazy from askalign.loop.result import JobResult
+lazy from askalign.review.terminal import interview
 
 
 @grouped
 def review(inputs: Inputs, writing: Output, asking: Asking, proposing: Proposing) -> None:
     """Answer the most useful questions yourself, at the keyboard."""
-    from rich.console import Console
-
-    from askalign import jobs
-    from askalign.cli.screen import interview
-    from askalign.cli.summary import show_pairs
-
     console = Console()
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or console.is_dumb_terminal:
         raise InputError(
@@ -29,8 +24,8 @@ def review(inputs: Inputs, writing: Output, asking: Asking, proposing: Proposing
             "review.xlsx`, fill it in, and pass it to --known."
         )
 
-    def job() -> Alignment:
-        aligner = jobs.run(*inputs.read(), proposing.matching(), asking.options(writing))
+    def job() -> JobResult:
+        aligner = api.run(*inputs.read(), proposing.matching(), asking.options(writing))
         if not asking.dry_run:
             interview(aligner, console, writing.hide_values or ())
         return aligner.alignment()

@@ -1,16 +1,11 @@
 """An alignment as the terminal shows it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from askalign.alignment import Alignment, Pair
 from askalign.cli.terminal import counted, plain, say, table
 from askalign.questions import Budget, Cost, Unit
-
-if TYPE_CHECKING:
-    from askalign.cli.options import Output
+lazy from askalign.cli.options import Output
 
 # When a file holds the whole result, the terminal shows this much of it.
 _ROWS = 40

@@ -1,13 +1,12 @@
 """Lines and tables for the terminal. Users' text cannot move the cursor or set colours."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
 
 import typer
+lazy from rich.cells import cell_len, set_cell_size
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _GAP = "  "
@@ -34,8 +33,6 @@ def counted(count: int, noun: str) -> str:
 
 def table(rows: Sequence[Mapping[str, str]], colours: Sequence[str | None] = ()) -> None:
     """Empty columns are left out. On a terminal, the widest are cut to fit; in a pipe, none is."""
-    from rich.cells import cell_len, set_cell_size
-
     names = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
     lines = [names, *([plain(row[name]) for name in names] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
@@ -49,6 +46,6 @@ def table(rows: Sequence[Mapping[str, str]], colours: Sequence[str | None] = ())
         return set_cell_size(cell, width - 1) + "…" if cut else set_cell_size(cell, width)
 
     for number, line in enumerate(lines if names else ()):
-        text = _GAP.join(map(fitted, line, widths)).rstrip()
+        text = _GAP.join(map(fitted, line, widths, strict=False)).rstrip()
         colour = colours[number - 1] if number and colours else None
         typer.secho(text, bold=number == 0, fg=colour)

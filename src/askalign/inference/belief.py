@@ -1,15 +1,13 @@
 """What the loop needs of a probability distribution over whole alignments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
 
-from askalign.arrays import Floats, Mask
 from askalign.inference.calibration import Channel
+from askalign.support.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)

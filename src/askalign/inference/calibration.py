@@ -5,16 +5,14 @@ are spread, so a verifier that always says the same, however firmly, comes out w
 bare verdicts this is exactly a fitted sensitivity and specificity.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
-from askalign.arrays import Floats, Mask
 from askalign.questions import Judgement, Trust, Verdict
+from askalign.support.arrays import Floats, Mask
 
 # A bare verdict counts like one given with this confidence.
 _BARE_CONFIDENCE = 0.985
@@ -87,7 +85,7 @@ def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
     for _ in range(_STEPS):
         fitted = design @ line
         truth = expit(np.r_[others + fitted[:count] - base_rate, trust.slope * imagined])
-        base_rate = logit(np.average(truth, weights=mass))
+        base_rate = float(logit(np.average(truth, weights=mass)))
         # One Newton step of a logistic regression on the expected labels.
         predicted = expit(fitted)
         gradient = design.T @ (mass * (truth - predicted)) - precision * (line - default)

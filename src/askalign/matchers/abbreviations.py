@@ -1,7 +1,5 @@
 """Evidence that one name is short for the other: clipped words, initials, dropped vowels."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from itertools import accumulate
@@ -11,11 +9,11 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
-from askalign.arrays import Floats, Ints
 from askalign.matchers.pool import Pool
 from askalign.matchers.vectors import crossed, largest, ngrams, tf_idf
 from askalign.schema import Kind
-from askalign.words import STOP_WORDS
+from askalign.support.arrays import Floats, Ints
+from askalign.text.tokens import STOP_WORDS
 
 _NO_VOWELS = [str.maketrans("", "", vowels) for vowels in ("aeiou", "aeiouy")]
 # What it costs, in nats, to keep any few letters of a word, and to leave a word out. Keeping it

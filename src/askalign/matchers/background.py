@@ -1,12 +1,10 @@
 """Synonyms borrowed from a third ontology."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import replace
 
 from askalign.schema import Element, Name, Schema, Scope
-from askalign.words import phrase, split, stems
+from askalign.text.tokens import phrase, split, stems
 
 _EXACT = (Scope.LABEL, Scope.EXACT)
 

@@ -1,13 +1,10 @@
 """The candidate pairs of a job, and what every matcher says of them."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
 
 from askalign.alignment import COMPETITION
-from askalign.arrays import Floats, Ints
 from askalign.matchers import abbreviations, rivals, structure
 from askalign.matchers.meaning import Meaning
 from askalign.matchers.names import Names
@@ -16,6 +13,7 @@ from askalign.matchers.retrieval import NO_PAIRS, among, distinct, retrieve
 from askalign.matchers.values import ValueProfiles
 from askalign.matchers.vectors import Rows, both
 from askalign.schema import Kind
+from askalign.support.arrays import Floats, Ints
 
 BASE_RATE = "base rate"
 # Each has its own weights, since the same score means more in one than in another.

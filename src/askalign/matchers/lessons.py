@@ -1,14 +1,12 @@
 """What two inputs can teach an encoder: their own synonyms, and siblings that are not the same."""
 
-from __future__ import annotations
-
 import random
 from itertools import pairwise
 
 from askalign.errors import InputError
 from askalign.models.tuning import Lesson
 from askalign.schema import Element, Schema, Scope
-from askalign.words import phrase
+from askalign.text.tokens import phrase
 
 _FEWEST = 32
 

@@ -1,15 +1,11 @@
 """Evidence from embeddings: of names, descriptions, sample values and neighbours."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
-from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.lessons import lessons
-from askalign.matchers.lexicon import lexicon
 from askalign.matchers.names import Names
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import (
@@ -26,8 +22,10 @@ from askalign.matchers.vectors import (
 from askalign.matchers.wording import Wording
 from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
 from askalign.models.tuning import tuned
-from askalign.schema import DataType, Element, Relation
-from askalign.words import split, stems
+from askalign.schema import DataType, Element, LinkType
+from askalign.support.arrays import Floats, Ints, Mask
+from askalign.text.lexicon import lexicon
+from askalign.text.tokens import split, stems
 
 # Embedding is the slowest step. Further synonyms add little, and past this many terms only words
 # are embedded: a name is the sum of its words, which large vocabularies repeat endlessly.
@@ -159,8 +157,8 @@ class Meaning:
         """How alike the elements are that the two link to."""
         evidence = {}
         for name, relations in {
-            "parents": (Relation.PARENT, Relation.PART_OF, Relation.DOMAIN),
-            "ranges": (Relation.RANGE,),
+            "parents": (LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN),
+            "ranges": (LinkType.RANGE,),
         }.items():
             links = self.pool.links(*relations)
             linked = both(np.diff(links.indptr) > 0, ends)

@@ -1,14 +1,10 @@
 """Evidence from spelling: equal names, shared letters, and which words are left over."""
 
-from __future__ import annotations
-
 import numpy as np
 from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array, hstack
 
-from askalign.arrays import Floats, Ints
-from askalign.matchers.lexicon import lexicon
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import (
     crossed,
@@ -21,8 +17,10 @@ from askalign.matchers.vectors import (
     unit,
 )
 from askalign.matchers.wording import Wording
-from askalign.schema import Relation
-from askalign.words import phrase, split, stems
+from askalign.schema import LinkType
+from askalign.support.arrays import Floats, Ints
+from askalign.text.lexicon import lexicon
+from askalign.text.tokens import phrase, split, stems
 
 # How well a word is explained by standing near the other element, though not in its name.
 _IMPLIED = 0.85
@@ -58,7 +56,7 @@ class Names:
         weights = rarity(trigrams)
         self.trigrams = unit(trigrams, weights)
         self.all_trigrams = unit(pool.pooled() @ trigrams, weights)
-        up = pool.links(Relation.PARENT, Relation.PART_OF, Relation.DOMAIN, Relation.RANGE)
+        up = pool.links(LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN, LinkType.RANGE)
         above = up @ bags[pool.starts[:-1]]
         self._nearby: csr_array = (own + above + up @ above + self._in_descriptions()).sign()
         self._nearby.sort_indices()

@@ -1,14 +1,12 @@
 """Evidence from a standard's lists of permitted values: would a column's data be allowed?"""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.arrays import Ints
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import counted, dots, largest, ngrams, tf_idf, top_products
 from askalign.schema import DataType
+from askalign.support.arrays import Ints
 
 # Of each column of data, this many of the commonest values are looked up.
 _LOOKED_UP = 12

@@ -1,7 +1,5 @@
 """Both schemas' elements and names in one numbering, which every matcher shares."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.arrays import Floats, Ints, Mask
-from askalign.matchers.aliases import aliases_of
-from askalign.matchers.descriptions import focused
 from askalign.matchers.vectors import matrix
-from askalign.schema import Kind, Relation, Schema
+from askalign.schema import Kind, LinkType, Schema
+from askalign.support.arrays import Floats, Ints, Mask
+from askalign.text.descriptions import focused
+from askalign.text.name_variants import aliases_of
 
 # One named column of evidence for each thing that a matcher measures.
 Evidence = dict[str, Floats]
@@ -73,14 +71,14 @@ class Pool:
         return np.array([bool(element.values) for element in self.elements])
 
     @cached_property
-    def _links(self) -> dict[Relation, list[tuple[int, int]]]:
+    def _links(self) -> dict[LinkType, list[tuple[int, int]]]:
         links = defaultdict(list)
         for number, element in enumerate(self.elements):
             for link in element.links:
-                links[link.relation].append((number, self.numbers[number >= self.split][link.to]))
+                links[link.type].append((number, self.numbers[number >= self.split][link.to]))
         return links
 
-    def links(self, *relations: Relation) -> csr_array:
+    def links(self, *relations: LinkType) -> csr_array:
         """An entry from each element to each that it links to."""
         ends = np.array([link for r in relations for link in self._links[r]], int).reshape(-1, 2)
         return matrix(ends[:, 0], ends[:, 1], 1, (len(self), len(self)))

@@ -1,7 +1,5 @@
 """Evidence into log-odds: two weighted sums, the second of which sees the first's alignment."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -11,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from askalign.arrays import Floats
 from askalign.matchers.candidates import SITUATIONS, Candidates
 from askalign.matchers.pool import Evidence
 from askalign.matchers.rivals import CLEAR_LEAD, leads
 from askalign.schema import Kind
+from askalign.support.arrays import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
 SHARING = "sharing"

@@ -1,12 +1,10 @@
 """Whole results from single matchers at several settings, for `rerank` to choose among."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers import structure
 from askalign.matchers.candidates import Candidates
+from askalign.support.arrays import Floats, Ints, Mask
 
 THRESHOLDS = (0.3, 0.6, 0.9)
 

@@ -1,16 +1,14 @@
 """Candidate pairs: each element's nearest on the other side, under several kinds of vector."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.pool import Pool
 from askalign.matchers.vectors import Rows, matrix, normalised, top_products
 from askalign.schema import Kind
+from askalign.support.arrays import Floats, Ints, Mask
 
 NO_PAIRS: Ints = np.zeros((2, 0), int)
 # Up to this many pairs, all are candidates.

@@ -1,12 +1,10 @@
 """Evidence from comparison: with an element's other candidates, and with the job's other pairs."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from askalign.arrays import Floats, Ints, Mask
 from askalign.matchers.pool import Evidence
 from askalign.matchers.vectors import largest
+from askalign.support.arrays import Floats, Ints, Mask
 
 # Names that explain less of each other than this are unlike.
 _ALIKE = 0.6

@@ -1,14 +1,12 @@
 """Evidence from links: do the likely pairs around a pair agree with it?"""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.arrays import Floats, Ints
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import dots, matrix
-from askalign.schema import Relation
+from askalign.schema import LinkType
+from askalign.support.arrays import Floats, Ints
 
 _LIKELY = 0.05
 
@@ -17,7 +15,7 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
     likely = probabilities > _LIKELY
     pairs = matrix(ends[0, likely], ends[1, likely], probabilities[likely], (len(pool), len(pool)))
     matched = np.minimum(pairs.sum(axis=0) + pairs.sum(axis=1), 1)
-    up = pool.links(Relation.PARENT, Relation.PART_OF, Relation.DOMAIN).sign()
+    up = pool.links(LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN).sign()
     above = (up + up @ (up + up @ up)).sign()
     own = matrix(np.arange(len(pool)), np.arange(len(pool)), 1, pairs.shape)
 
@@ -30,10 +28,10 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
             f"{name} match elsewhere": np.minimum(shared, 1) - np.minimum(known.min(axis=0), 1),
         }
 
-    range_ = pool.links(Relation.RANGE)
-    disjoint = pool.links(Relation.DISJOINT)
+    range_ = pool.links(LinkType.RANGE)
+    disjoint = pool.links(LinkType.DISJOINT)
     lineage = above + own
-    ranges = agreement("ranges", (range_ + range_ @ up + pool.links(Relation.FOREIGN_KEY)).sign())
+    ranges = agreement("ranges", (range_ + range_ @ up + pool.links(LinkType.FOREIGN_KEY)).sign())
     ancestors = agreement("ancestors", above)
     return {
         "domains and ranges match": ancestors["ancestors match"] * ranges["ranges match"],

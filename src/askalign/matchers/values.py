@@ -1,7 +1,5 @@
 """Evidence from values: their overlap, shapes, letters, distribution and type."""
 
-from __future__ import annotations
-
 import math
 import re
 from functools import cached_property
@@ -9,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from askalign.arrays import Floats, Ints
 from askalign.matchers import permitted
 from askalign.matchers.pool import Evidence, Pool
 from askalign.matchers.vectors import counted, dots, ngrams, rarity, tf_idf, unit
 from askalign.schema import DataType, Element, Kind, Values
+from askalign.support.arrays import Floats, Ints
 
 _NUMERIC = (DataType.INTEGER, DataType.NUMBER)
 _TIME = re.compile(r"(date|time|timestamp|\b(dt|ts|dob|at|on|since|start|end|stop))$|^date\b")

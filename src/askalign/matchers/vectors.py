@@ -1,14 +1,13 @@
 """Sparse and dense rows, compared pair by pair."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
+lazy from sparse_dot_topn import sp_matmul_topn
 
-from askalign.arrays import Floats, Ints, Mask
 from askalign.models.store import workers
+from askalign.support.arrays import Floats, Ints, Mask
 
 Rows = csr_array | Floats
 
@@ -91,8 +90,6 @@ def dots(rows: Rows, ends: Ints, others: Rows | None = None) -> Floats:
 
 def top_products(queries: csr_array, rows: csr_array, count: int, least: float = 0) -> csr_array:
     """For each query, its largest dot products with the rows, of those above `least`."""
-    from sparse_dot_topn import sp_matmul_topn
-
     if not (queries.nnz and rows.nnz):
         return csr_array(queries @ rows.T)
     left, right = csr_matrix(queries), csr_matrix(rows.T)

@@ -1,13 +1,11 @@
 """How well the words of two names explain each other, given some likeness of single words."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 
-from askalign.arrays import Floats, Ints
 from askalign.matchers.vectors import crossed, largest
+from askalign.support.arrays import Floats, Ints
 
 
 class Explained(NamedTuple):

@@ -1,7 +1,5 @@
 """Sentence embeddings from a BERT-family model, mean-pooled."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import ctranslate2
+lazy from ctranslate2 import specs
+lazy from tokenizers import Tokenizer
 
-from askalign.arrays import Floats
 from askalign.models.store import converted, workers
-from askalign.progress import progress_bar
+from askalign.support.arrays import Floats
+from askalign.support.progress import progress_bar
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/LaBSE"
@@ -23,9 +24,6 @@ _TOKENS_PER_BATCH = 512
 
 class Encoder:
     def __init__(self, model: str) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
-
         folder = converted(model, _bert, otherwise="name a model's folder with --encoder")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -69,8 +67,6 @@ load_encoder = cache(Encoder)
 
 
 def _bert(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -> Any:
-    from ctranslate2 import specs
-
     weights = {name.removeprefix("bert."): array for name, array in weights.items()}
     if config["model_type"] != "bert" or config["hidden_act"] != "gelu":
         raise ValueError("only encoders with BERT's architecture are supported")

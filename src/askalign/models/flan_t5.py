@@ -1,16 +1,17 @@
 """Flan-T5 in int8 on the CPU, without PyTorch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import ctranslate2
+lazy from ctranslate2 import specs
+lazy from tokenizers import Tokenizer
 
-from askalign.arrays import Floats
 from askalign.models.language import LanguageModel, answer_tokens, clipped
 from askalign.models.store import converted, workers
+from askalign.support.arrays import Floats
 
 # Padding (which also starts the decoder), end and unknown.
 _SPECIAL = [0, 1, 2]
@@ -19,9 +20,6 @@ _PER_WORKER = 4
 
 class FlanT5(LanguageModel):
     def __init__(self, model: str) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
-
         folder = converted(model, _t5, otherwise="go without it: --verifier none")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._model = ctranslate2.Translator(str(folder), inter_threads=workers(), intra_threads=1)
@@ -46,9 +44,6 @@ class FlanT5(LanguageModel):
 
 
 def _t5(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -> Any:
-    from ctranslate2 import specs
-    from tokenizers import Tokenizer
-
     spec = specs.TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),
         config["num_heads"],

@@ -1,14 +1,12 @@
 """Reading yes or no from a language model's first token, whatever runs the model."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from askalign.arrays import Floats
+from askalign.support.arrays import Floats
 
 MAX_TOKENS = 512
 

@@ -1,22 +1,19 @@
 """Any encoder-decoder or chat model through PyTorch, on a GPU when there is one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-from askalign.arrays import Floats
+lazy import torch
+lazy import transformers
+
 from askalign.errors import ModelError
 from askalign.models.language import LanguageModel, answer_tokens, clipped
+from askalign.support.arrays import Floats
+from askalign.support.extras import require
 
 
 class TorchModel(LanguageModel):
     def __init__(self, model: str) -> None:
-        try:
-            import torch
-            import transformers
-        except ImportError as error:
-            raise ModelError(f"local:{model} needs PyTorch: install askalign[torch]") from error
-
+        require("torch", extra="torch", purpose=f"local:{model}", error=ModelError)
         gpu = torch.cuda.is_available()
         try:
             self._seq2seq = transformers.AutoConfig.from_pretrained(model).is_encoder_decoder
@@ -52,8 +49,6 @@ class TorchModel(LanguageModel):
         return clipped(chat["input_ids"])
 
     def logits(self, inputs: Sequence[list[int]]) -> Floats:
-        import torch
-
         # A chat model answers at the last position, so its padding goes on the left.
         def padded(rows: Sequence[list[int]]) -> torch.Tensor:
             return torch.nn.utils.rnn.pad_sequence(

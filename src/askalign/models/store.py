@@ -1,7 +1,5 @@
 """Hub models, converted once to int8 for CTranslate2 and kept in the user's cache."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -12,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+lazy import huggingface_hub as hub
+lazy from safetensors.numpy import load_file
 
-from askalign.arrays import Floats
 from askalign.errors import ModelError
-from askalign.progress import logger
+from askalign.support.arrays import Floats
+from askalign.support.progress import logger
 
 # Builds a CTranslate2 model spec from a configuration, its weights and its tokenizer file.
 Converter = Callable[[dict[str, Any], dict[str, Floats], Path], Any]
@@ -57,8 +57,6 @@ def _cause(error: Exception) -> str:
 
 
 def _download(model: str) -> Path:
-    import huggingface_hub as hub
-
     if not isinstance(hub.try_to_load_from_cache(model, _FILES[-1]), str):
         size = hub.get_hf_file_metadata(hub.hf_hub_url(model, _FILES[-1])).size or 0
         logger.warning("Downloading %s (%s MB). This happens once.", model, f"{size / 1e6:,.0f}")
@@ -66,8 +64,6 @@ def _download(model: str) -> Path:
 
 
 def _convert(original: Path, convert: Converter, folder: Path) -> None:
-    from safetensors.numpy import load_file
-
     logger.info("Converting the model for this machine. This happens once.")
     config = json.loads((original / "config.json").read_bytes())
     spec = convert(config, load_file(original / "model.safetensors"), original / "tokenizer.json")

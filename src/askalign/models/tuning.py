@@ -1,16 +1,17 @@
 """BERTMap's idea: adapt the encoder to the two inputs' own synonyms."""
 
-from __future__ import annotations
-
 import hashlib
 import random
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import torch
+lazy import transformers
+
 from askalign.errors import ModelError
 from askalign.models.store import cache_folder, drafting
-from askalign.progress import progress_bar
+from askalign.support.progress import progress_bar
 
 _PER_STEP = 32
 _MOST_STEPS, _MOST_EPOCHS = 400, 3
@@ -44,9 +45,6 @@ def tuned(model: str, lessons: Sequence[Lesson]) -> str:
 
 def _train(model: str, lessons: Sequence[Lesson], folder: Path) -> None:
     """Each name learns to pick its synonym from among a batch's synonyms and siblings."""
-    import torch
-    import transformers
-
     transformers.logging.disable_progress_bar()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)

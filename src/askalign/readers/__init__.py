@@ -1,31 +1,34 @@
 """Files, frames and databases become a Schema; mapping files become pairs."""
 
-from __future__ import annotations
-
 import gc
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from askalign.errors import InputError
-from askalign.readers.dictionary import dictionary_tables, is_dictionary
 from askalign.readers.files import MAX_NAME, WORKBOOKS, Text, ending, open_bytes, reading
-from askalign.readers.grids import read_grids
-from askalign.readers.mappings import read_candidates, read_mapping, read_recorded
-from askalign.readers.ontology import ontology_elements
-from askalign.readers.rdf import read_graph
+from askalign.readers.mappings.files import read_candidates, read_mapping, read_recorded
+from askalign.readers.ontologies.graph import ontology_elements
+from askalign.readers.ontologies.rdf import read_graph
 from askalign.readers.relational import Table, distinct_ids, table_elements
-from askalign.readers.tables import data_table, frame_table
+from askalign.readers.tables.data import data_table, frame_table
+from askalign.readers.tables.dictionary import dictionary_tables, is_dictionary
+from askalign.readers.tables.grids import read_grids
 from askalign.schema import Element, Schema
+lazy from askalign.readers.databases.dbt import dbt_tables
+lazy from askalign.readers.databases.ddl import ddl_tables
+lazy from askalign.readers.databases.live import database_tables, sqlite_tables
 
 __all__ = [
     "FORMATS",
     "Input",
+    "InputFile",
     "read_candidates",
     "read_mapping",
     "read_recorded",
@@ -41,7 +44,18 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-Input: TypeAlias = str | os.PathLike[str] | Frame | Schema
+@dataclass(frozen=True)
+class InputFile:
+    """A file or folder, with whatever should not be left to detection."""
+
+    path: str | os.PathLike[str]
+    format: str | None = None
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
+type Input = str | os.PathLike[str] | Frame | Schema
 
 _ONTOLOGIES = ("rdf-xml", "turtle", "json-ld", "obo", "owl-xml", "owl-functional")
 FORMATS = ("table", "dictionary", "ddl", "dbt", "sqlite", *_ONTOLOGIES)
@@ -86,16 +100,10 @@ def _detect(path: Path) -> str | None:
 def _file_tables(path: Path, format: str | None, name: str = "") -> list[Table]:
     """The tables of a file. A lone one that does not name itself gets `name`."""
     if format == "ddl":
-        from askalign.readers.ddl import ddl_tables
-
         return ddl_tables(path)
     if format == "dbt":
-        from askalign.readers.dbt import dbt_tables
-
         return dbt_tables(path)
     if format == "sqlite":
-        from askalign.readers.database import sqlite_tables
-
         return sqlite_tables(path)
     found = []
     for grid in read_grids(path):
@@ -163,6 +171,8 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
     """Read a file, folder, database URL or data frame. `format` overrules detection."""
     if isinstance(source, Schema):
         return source
+    if isinstance(source, InputFile):
+        format = format or source.format
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown format {format!r}: use one of {', '.join(FORMATS)}")
     if not isinstance(source, str | os.PathLike):
@@ -172,8 +182,6 @@ def read_schema(source: Input, format: str | None = None) -> Schema:
         origin = json.dumps(sorted(column.name for column in table.columns))
         return _schema("data frame", "data frame", origin, table_elements([table]))
     if isinstance(source, str) and re.match(r"[\w+]{2,}://", source):
-        from askalign.readers.database import database_tables
-
         url, tables = database_tables(source)
         # Reports and sheets show the name, and must not give away a host or a folder.
         return _schema(url, url.rpartition("/")[2] or "database", url, table_elements(tables))

@@ -1,7 +1,5 @@
 """Opening files within limits, and turning what goes wrong into one message."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import os
@@ -10,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+lazy from xml.parsers import expat
+lazy from xml.sax import parseString, saxutils
+
+lazy from charset_normalizer import from_bytes
 
 from askalign.errors import InputError
 
@@ -50,14 +52,6 @@ def reading(where: object, *errors: type[BaseException]) -> Iterator[None]:
             raise
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
         raise InputError(f"{where}: cannot be read: {cause[:300]}") from None
-
-
-@contextmanager
-def needing(extra: str, where: object) -> Iterator[None]:
-    try:
-        yield
-    except ImportError:
-        raise InputError(f"{where}: to read this, run: pip install 'askalign[{extra}]'") from None
 
 
 def ending(path: Path) -> str:
@@ -119,8 +113,6 @@ class Text:
     """A text file: its encoding, its beginning, and ways to read the rest."""
 
     def __init__(self, path: Path) -> None:
-        from charset_normalizer import from_bytes
-
         with reading(path), open_bytes(path) as stream:
             head = stream.read(1 << 18)
             if rest := stream.readline(MAX_LINE):
@@ -166,8 +158,6 @@ class Text:
 
 def read_xml(path: Path) -> bytes:
     """Well-formed UTF-8 XML with no entities left to expand: safe to hand to any parser."""
-    from xml.parsers import expat
-
     data = read_bytes(path).lstrip()
     plain = b"\0" not in data[:4]
 
@@ -204,8 +194,6 @@ def read_xml(path: Path) -> bytes:
         parser.Parse(data, True)
     if plain:
         return data
-    from xml.sax import parseString, saxutils
-
     rewritten = io.StringIO()
     parseString(data, saxutils.XMLGenerator(rewritten, "utf-8"))
     return rewritten.getvalue().encode()

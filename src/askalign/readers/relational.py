@@ -1,14 +1,12 @@
 """Tables and columns as their readers find them, and the elements made of them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from askalign.schema import DataType, Element, Kind, Link, Name, Relation, Values
+from askalign.schema import DataType, Element, Kind, Link, LinkType, Name, Values
 
 _TYPES = {
     DataType.BOOLEAN: r"bool(ean)?|bit|logical|flag|yes ?/? ?no",
@@ -104,12 +102,12 @@ def table_elements(tables: Sequence[Table]) -> tuple[list[Element], list[str]]:
                 Element(parent := own, Kind.TABLE, (Name(table.name),), table.description)
             )
             continue
-        links = [Link(Relation.PARENT, parent)] if table.name else []
+        links = [Link(LinkType.PARENT, parent)] if table.name else []
         if found.references:
             name, key = (part.lower() for part in found.references)
             for to in (f"{table.schema.lower()}.{name}", name, name.rpartition(".")[2]):
                 if (to, key) in places:
-                    links.append(Link(Relation.FOREIGN_KEY, places[to, key]))
+                    links.append(Link(LinkType.FOREIGN_KEY, places[to, key]))
                     break
         names = (Name(found.name),) if found.name.strip() else ()
         elements.append(

@@ -1,7 +1,5 @@
 """YAML as lists, dictionaries and text, so that a column named `on` or `no` survives."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """A language model on this machine, read as yes/no log-odds from one batched step."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

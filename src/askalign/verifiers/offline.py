@@ -1,7 +1,5 @@
 """Verifiers for experiments: recorded answers, and simulated ones. Neither is ever logged."""
 
-from __future__ import annotations
-
 import json
 import random
 from abc import abstractmethod

@@ -1,7 +1,5 @@
 """Prompts with the parts of those in Prompt-Matcher and in He et al. (2023)."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice

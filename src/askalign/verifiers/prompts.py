@@ -1,7 +1,5 @@
 """How a question about one pair is put into words."""
 
-from __future__ import annotations
-
 import json
 import textwrap
 from dataclasses import dataclass
@@ -9,7 +7,7 @@ from typing import Protocol
 
 from askalign.questions import Question
 from askalign.schema import Element, Kind, Schema
-from askalign.words import phrase
+from askalign.text.tokens import phrase
 
 # The short prompt shows this many of a column's values.
 EXAMPLES = 2

@@ -1,7 +1,5 @@
 """Alignment -> mapping files, SQL, a review sheet or a report. The ending picks the format."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from html import escape
 from pathlib import Path
@@ -15,6 +13,7 @@ from askalign.writers.rows import columns
 from askalign.writers.semantic import to_rdf, write_sssom
 from askalign.writers.sheet import write_sheet
 from askalign.writers.tables import check_table, write_table
+lazy from askalign.writers.sql import dialect_name, to_sql
 
 __all__ = [
     "check_output",
@@ -33,8 +32,6 @@ def check_output(
 ) -> None:
     """Raise InputError for an unknown ending or dialect, an unwritable place, or an input."""
     if ending(Path(path), ENDINGS) == ".sql":
-        from askalign.writers.sql import dialect_name
-
         dialect_name(dialect)
     check_place(Path(path), inputs)
 
@@ -70,8 +67,6 @@ def write(
                 draft.write_bytes(to_report(alignment, visible, all=all).encode())
             case ".sql":
                 # sqlglot is slow to import.
-                from askalign.writers.sql import to_sql
-
                 draft.write_bytes(to_sql(alignment, dialect).encode())
 
 

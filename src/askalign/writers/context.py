@@ -1,13 +1,11 @@
 """What a sheet or a report, which get sent on, may show of an element."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from askalign.alignment import Alignment
-from askalign.hiding import hidden_ids, parts
-from askalign.schema import Element, Kind, Relation, Schema
+from askalign.privacy import hidden_ids, parts
+from askalign.schema import Element, Kind, LinkType, Schema
 
 # A candidate at least this likely is a real doubt, and worth a person's look.
 DOUBT = 0.05
@@ -31,7 +29,7 @@ class Side:
 
     def facts(self, element: Element) -> dict[str, str | list[str]]:
         """Whatever helps a person to judge the element, under the heading to show."""
-        above = [self.schema[id] for id in element.linked(Relation.PARENT)]
+        above = [self.schema[id] for id in element.linked(LinkType.PARENT)]
         facts: dict[str, str | list[str]] = {
             "Type": ", ".join(
                 filter(None, (element.type, "required" * element.required, "key" * element.key))
@@ -40,7 +38,7 @@ class Side:
             "Also called": [_short(name.text, 80) for name in element.names[1:6]],
             "Table" if element.kind is Kind.COLUMN else "Parents": [e.label for e in above[:5]],
         }
-        for relation in (Relation.PART_OF, Relation.DOMAIN, Relation.RANGE, Relation.FOREIGN_KEY):
+        for relation in (LinkType.PART_OF, LinkType.DOMAIN, LinkType.RANGE, LinkType.FOREIGN_KEY):
             linked = element.linked(relation)[:5]
             facts[relation.capitalize()] = [self.schema[id].title for id in linked]
         if element.values and self.share_values and not self.hides(element):

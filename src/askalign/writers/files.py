@@ -1,7 +1,5 @@
 """Putting a file in place whole, or not at all."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import shutil

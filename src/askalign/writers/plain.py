@@ -1,7 +1,5 @@
 """Our own mapping files: TSV, CSV and JSON."""
 
-from __future__ import annotations
-
 import json
 import math
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """One offline HTML file. The data goes in as JSON, and the page draws only what is in view."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections import Counter
@@ -9,9 +7,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from askalign.alignment import Alignment, Pair
 from askalign.questions import PERSON, Cost, Unit
-from askalign.schema import Element, Kind, Relation
+from askalign.schema import Element, Kind, LinkType
 from askalign.writers.context import DOUBT, Side
 from askalign.writers.rows import public_name, reasons
 
@@ -42,7 +42,7 @@ def _side(side: Side, ids: Sequence[str], unmatched: Sequence[Element]) -> dict[
         ],
         # They come first among the elements.
         "unmatched": len(unmatched),
-        "total": sum(e.matchable and not e.linked(Relation.MEMBER) for e in side.schema),
+        "total": sum(e.matchable and not e.linked(LinkType.MEMBER) for e in side.schema),
         "noun": "columns" if any(e.kind is Kind.COLUMN for e in side.schema) else "terms",
     }
 
@@ -62,8 +62,6 @@ def _curve(alignment: Alignment) -> dict[str, Any]:
 
 
 def to_report(alignment: Alignment, sides: Sequence[Side], *, all: bool) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
     pairs = alignment.candidates if all else _shown(alignment)
     unmatched = (alignment.unmatched_sources, alignment.unmatched_targets)
     places = []

@@ -1,13 +1,13 @@
 """Which pairs a mapping holds, and what it says of each."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
+
+lazy import numpy as np
 
 from askalign.alignment import Alignment, Pair
 from askalign.questions import PERSON
@@ -38,7 +38,7 @@ def public_name(verifier: str) -> str:
 
 def rows(alignment: Alignment, pairs: Iterable[Pair]) -> Iterator[tuple[Any, ...]]:
     """The values under `HEADER`."""
-    for source, target, probability, chosen, decided_by in pairs:
+    for source, target, probability, chosen, decided_by, *_ in pairs:
         labels = alignment.source[source].label, alignment.target[target].label
         yield source, target, float(probability), bool(chosen), decided_by, *labels
 
@@ -51,8 +51,6 @@ def columns(alignment: Alignment, *, all: bool = False) -> dict[str, list[Any]]:
 
 def reasons(alignment: Alignment, pairs: Sequence[Pair], digits: int) -> list[list[float | str]]:
     """Each pair's contributions. JSON has no infinity, so that is given as a word."""
-    import numpy as np
-
     places = {pair: at for at, pair in enumerate(alignment.candidates)}
     shape = len(alignment.contributions), len(alignment.candidates)
     table = np.array(list(alignment.contributions.values()), float).reshape(shape)

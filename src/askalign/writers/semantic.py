@@ -1,7 +1,5 @@
 """The ontology community's mapping files: SSSOM and the Alignment format."""
 
-from __future__ import annotations
-
 import re
 import uuid
 from collections.abc import Iterator
@@ -12,6 +10,9 @@ from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
+
+lazy import yaml
+lazy from pyoxigraph import NamedNode
 
 from askalign.alignment import Alignment
 from askalign.questions import PERSON
@@ -40,8 +41,6 @@ _SSSOM_HEADER = (
 
 def _iri(element: Element, side: str) -> str:
     """A term's own IRI. Columns, and terms whose ids are no valid IRIs, get one of ours."""
-    from pyoxigraph import NamedNode
-
     if element.kind is not Kind.COLUMN:
         with suppress(ValueError):
             return NamedNode(element.id).value
@@ -93,8 +92,6 @@ class _Prefixes:
 
 
 def write_sssom(alignment: Alignment, path: Path, *, all: bool) -> None:
-    import yaml
-
     prefixes = _Prefixes(alignment)
 
     @cache

@@ -1,11 +1,11 @@
 """A spreadsheet of questions for a colleague, which comes back as known decisions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from askalign.alignment import Alignment, Pair
 from askalign.errors import InputError
@@ -53,15 +53,13 @@ def _lines(text: str, column: str) -> int:
 
 def _verdicts(path: Path) -> Iterator[tuple[str, str, bool | str]]:
     """What the file says so far, even if its tab was renamed or its header moved or reworded."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         with CalamineWorkbook.from_path(path) as book:
             tabs = [
                 book.get_sheet_by_name(name, load_merged_cells=False).to_python()
                 for name in book.sheet_names
             ]
-    except (CalamineError, OSError):
+    except CalamineError, OSError:
         return  # No workbook is there.
     for rows in tabs:
         places: list[int] = []

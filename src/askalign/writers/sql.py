@@ -1,7 +1,5 @@
 """One SELECT per pair of tables, which gives a source table in a target table's columns."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from functools import cache
@@ -12,8 +10,8 @@ from sqlglot.dialects import DIALECT_MODULE_NAMES, Dialect
 
 from askalign.alignment import Alignment
 from askalign.errors import InputError
-from askalign.progress import logger
-from askalign.schema import Element, Kind, Relation, Schema
+from askalign.schema import Element, Kind, LinkType, Schema
+from askalign.support.progress import logger
 
 _SPELLINGS = {"postgresql": "postgres", "mssql": "tsql", "sqlserver": "tsql", "mariadb": "mysql"}
 
@@ -35,7 +33,7 @@ class _Tables:
         self.schema = schema
         self.columns: dict[str, list[Element]] = {}
         for element in schema:
-            if element.kind is Kind.COLUMN and not element.linked(Relation.MEMBER):
+            if element.kind is Kind.COLUMN and not element.linked(LinkType.MEMBER):
                 self.columns.setdefault(self.table_of(element), []).append(element)
         if not self.columns:
             raise InputError(f"{schema.name}: has no columns, and .sql needs tables on both sides")
@@ -45,7 +43,7 @@ class _Tables:
         return [self.schema[part] for part in self.schema[id].members]
 
     def table_of(self, column: Element) -> str:
-        return next(iter(column.linked(Relation.PARENT)), "")
+        return next(iter(column.linked(LinkType.PARENT)), "")
 
     def table_name(self, table: str) -> list[str]:
         if not table:

@@ -1,7 +1,5 @@
 """Plain tables, streamed, with their values unchanged."""
 
-from __future__ import annotations
-
 import csv
 import json
 import tempfile
@@ -11,6 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+lazy import polars as pl
+lazy from xlsxwriter import Workbook
+lazy from xlsxwriter.exceptions import FileCreateError
 
 from askalign.errors import InputError
 from askalign.writers.files import TABLE_ENDINGS, check_place, ending, replacing
@@ -64,8 +66,6 @@ def _write_json_lines(path: Path, header: Sequence[str], rows: Rows) -> None:
 
 
 def _write_parquet(path: Path, header: Sequence[str], rows: Rows) -> None:
-    import polars as pl
-
     # Polars streams from files, not from an iterator. Every column is text: no type is guessed.
     schema, rest = dict.fromkeys(header, pl.String), iter(rows)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".askalign-") as folder:
@@ -83,9 +83,6 @@ def _write_parquet(path: Path, header: Sequence[str], rows: Rows) -> None:
 @contextmanager
 def workbook(path: Path) -> Iterator[Any]:
     """An Excel file that keeps one row in memory, so rows must be written in order."""
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     with tempfile.TemporaryDirectory() as folder:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         try:

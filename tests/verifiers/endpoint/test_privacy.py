@@ -7,7 +7,7 @@ import pytest
 
 from askalign.errors import InputError, ModelError
 from askalign.questions import Question
-from askalign.schema import DataType, Element, Kind, Link, Name, Relation, Schema, Scope, Values
+from askalign.schema import DataType, Element, Kind, Link, LinkType, Name, Schema, Scope, Values
 from askalign.verifiers.endpoint import EndpointVerifier
 from tests.fake_endpoint import Raw, error
 
@@ -31,7 +31,7 @@ def patients():
         "Given at admission.",
         DataType.TEXT,
         Values(("marker-4711",)),
-        (Link(Relation.PARENT, "patients"),),
+        (Link(LinkType.PARENT, "patients"),),
     )
     schema = Schema("clinic", (table, column))
     return Question(column, (column, column), schema, schema)

@@ -1,7 +1,5 @@
 """Getting one question answered, with at most one attempt that may be billed."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import replace
 from threading import Event

@@ -1,7 +1,5 @@
 """What to send: ask for the most, then give up whatever the server objects to."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -1,10 +1,10 @@
 """What a model's tokens cost."""
 
-from __future__ import annotations
-
 import math
 from datetime import UTC, datetime
 from typing import NamedTuple
+
+lazy import genai_prices
 
 from askalign.errors import InputError
 
@@ -34,7 +34,6 @@ class Price(NamedTuple):
     @classmethod
     def listed(cls, model: str, url: str) -> Price | None:
         """The list price, if both the host and its model are known. This works offline."""
-        import genai_prices
 
         def price(hour: int, **tokens: int) -> float:
             found = genai_prices.calc_price(

@@ -1,7 +1,5 @@
 """What a reply says of each candidate. Whatever is not plainly an answer is unsure, never no."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Where requests go, with which key, and what it means when one goes wrong."""
 
-from __future__ import annotations
-
 import base64
 import json
 import os
@@ -12,13 +10,12 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from askalign.errors import InputError, ModelError
+lazy import openai
 
-if TYPE_CHECKING:
-    import openai
+from askalign.errors import InputError, ModelError
 
 OPENAI = "https://api.openai.com/v1"
 _THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1?")
@@ -90,8 +87,6 @@ class Server:
 
     @cached_property
     def client(self) -> openai.OpenAI:
-        import openai
-
         key = os.environ.get(self.key_variable, "").strip()
         if not key and self.url == OPENAI:
             raise ModelError(f"{self.url} needs a key: set {self.key_variable}")
@@ -128,8 +123,6 @@ class Server:
 
     def post(self, path: str, body: dict[str, Any]) -> object:
         """One attempt. The SDK's errors stop here, since they can hold an echo of the key."""
-        import openai
-
         try:
             client = self.client
         except ModelError:
@@ -148,7 +141,7 @@ class Server:
             unsent = reason in ("ConnectError", "ConnectTimeout", "ProxyError")
             message = self.redact(f"{reason}: {error.__cause__}")
             fault = Fault(Cause.UNREACHABLE if unsent else Cause.LOST, message)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             fault = Fault(Cause.LOST, "the reply is not valid JSON")
         raise fault
 

@@ -1,7 +1,5 @@
 """The verifier: a round of questions at a time, each within what was reserved for it."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -10,7 +8,7 @@ from threading import Event, Thread
 from typing import NamedTuple
 
 from askalign.errors import InputError, ModelError
-from askalign.hiding import hidden_ids, parts
+from askalign.privacy import hidden_ids, parts
 from askalign.questions import Answer, Cost, Question, Unit, Verdict, Verifier
 from askalign.schema import Schema
 from askalign.verifiers.endpoint.conversation import FREE, Conversation
@@ -140,7 +138,7 @@ class EndpointVerifier(Verifier):
                     raise reply
                 bound = flying.pop(index)
                 wanted = reserved.after(reply, bound)
-                needed = _Allowance(*map(max, needed, wanted))
+                needed = _Allowance(*map(max, needed, wanted, strict=False))
                 if reply.usage and reply.usage.output > bound.output + reserved.wrapping:
                     reply = reply._replace(error="the server ignores the cap on output tokens")
                 if error := error or reply.error:

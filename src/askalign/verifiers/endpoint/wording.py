@@ -1,11 +1,9 @@
 """The default prompt: which of these candidates, or none?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from askalign.questions import Question
-from askalign.schema import Element, Kind, Relation, Schema, Scope
+from askalign.schema import Element, Kind, LinkType, Schema, Scope
 from askalign.verifiers.prompts import quote
 
 
@@ -29,7 +27,7 @@ def word(question: Question, *, share_values: bool, domain: str) -> str:
 
 
 def _describe(element: Element, schema: Schema, share_values: bool) -> str:
-    def labels(relation: Relation) -> list[str]:
+    def labels(relation: LinkType) -> list[str]:
         return [schema[id].label for id in sorted(element.linked(relation))]
 
     # A broader, narrower or merely related name would mislead about sameness.
@@ -37,10 +35,10 @@ def _describe(element: Element, schema: Schema, share_values: bool) -> str:
     examples = element.values.examples(3, masked=not share_values)
     facts = {
         "also called": _listed([name for name in synonyms if name != element.label]),
-        "in table" if element.kind is Kind.COLUMN else "under": _listed(labels(Relation.PARENT)),
-        "part of": _listed(labels(Relation.PART_OF)),
-        "property of": _listed(labels(Relation.DOMAIN)),
-        "range": _listed(labels(Relation.RANGE)),
+        "in table" if element.kind is Kind.COLUMN else "under": _listed(labels(LinkType.PARENT)),
+        "part of": _listed(labels(LinkType.PART_OF)),
+        "property of": _listed(labels(LinkType.DOMAIN)),
+        "range": _listed(labels(LinkType.RANGE)),
         "type": element.type.value,
         "described as": element.description and quote(element.description, 300),
         "values" if share_values else "value shapes": _listed(examples),

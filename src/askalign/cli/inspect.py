@@ -1,0 +1,45 @@
+"""`askalign inspect`"""
+
+from collections import Counter
+from typing import Annotated
+
+from typer import Argument, Option
+
+from askalign.cli.inputs import Format
+from askalign.cli.terminal import counted, say, table
+lazy from askalign.readers import read_schema
+
+_ELEMENTS_SHOWN = 60
+
+
+def inspect(
+    file: Annotated[str, Argument(metavar="FILE", help="A file, a folder or a database URL.")],
+    format: Format = None,
+    all: Annotated[bool, Option("--all", help="List every element.")] = False,
+) -> None:
+    """Show what is read from an input."""
+    schema = read_schema(file, format)
+    kinds = Counter(element.kind.value for element in schema)
+    say(f"{schema.name}: {', '.join(counted(count, kind) for kind, count in kinds.items())}\n")
+    rows = [
+        {
+            "id": element.id,
+            "kind": element.kind.value if len(kinds) > 1 else "",
+            "names": "; ".join(name.text for name in element.names if name.text != element.id),
+            "type": element.type.value,
+            "flags": " ".join(
+                flag.replace("_", "-")
+                for flag in ("key", "required", "obsolete", "context_only")
+                if getattr(element, flag)
+            ),
+            "links": "; ".join(f"{link.type} {schema[link.to].title}" for link in element.links),
+            "values": ", ".join(value[:30] for value in element.values.examples(3)),
+            "description": element.description[:80],
+        }
+        for element in schema.elements[: None if all else _ELEMENTS_SHOWN]
+    ]
+    table(rows)
+    if len(rows) < len(schema):
+        say(f"... and {len(schema) - len(rows):,} more; --all lists them.")
+    for note in schema.notes:
+        say(f"note: {note}", err=True)

@@ -1,0 +1,1 @@
+"""The belief over every matching of the candidate pairs."""

@@ -1,0 +1,1 @@
+"""Prompt-Matcher's belief over a list of whole results."""

@@ -1,0 +1,68 @@
+"""Prompt-Matcher's belief: an explicit list of whole results, of which one is taken to be right."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import entr, softmax
+
+from askalign.inference.belief import Offer
+from askalign.inference.ranking.subsets import Selector, select_subset
+from askalign.support.arrays import Floats, Mask
+
+# Stands in for a person's infinite log-odds, so that results still rank if all contradict one.
+_CERTAIN = 50.0
+
+
+@dataclass(frozen=True, eq=False)
+class ResultsBelief:
+    names: tuple[str, ...]
+    # Indexed [result, pair].
+    truth: Mask
+    prior: Floats
+    answers: Floats
+    selector: Selector | None = None
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            prior = np.log(self.prior)
+        evidence = self.truth @ np.clip(self.answers, -_CERTAIN, _CERTAIN)
+        probabilities: Floats = softmax(prior + evidence)
+        return probabilities
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        held, lacked = (self.probabilities @ t + np.exp(-30) for t in (self.truth, ~self.truth))
+        return np.where(np.isinf(self.answers), self.answers, np.log(held / lacked))
+
+    @property
+    def entropy(self) -> float:
+        return float(entr(self.probabilities).sum())
+
+    @property
+    def ranking(self) -> tuple[tuple[str, float], ...]:
+        order = np.argsort(-self.probabilities, kind="stable").tolist()
+        return tuple((self.names[at], float(self.probabilities[at])) for at in order)
+
+    def given(self, answers: Floats) -> Self:
+        return replace(self, answers=answers)
+
+    def select(self, offer: Offer) -> list[list[int]]:
+        open = np.flatnonzero(offer.open)
+        selected = select_subset(
+            self.truth[:, open],
+            self.probabilities,
+            np.array([offer.cost([pair]) for pair in open.tolist()]),
+            offer.budget,
+            sensitivity=offer.channel.sensitivity,
+            specificity=offer.channel.specificity,
+            selector=self.selector,
+            rng=offer.rng,
+        )
+        return [[int(open[at])] for at in selected]
+
+    def decide(self) -> Mask:
+        best = self.truth[self.probabilities.argmax()]
+        return np.where(np.isinf(self.answers), self.answers > 0, best)

@@ -1,0 +1,1 @@
+"""The one loop, and what it remembers: answers, decisions and each verifier's state."""

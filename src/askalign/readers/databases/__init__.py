@@ -1,0 +1,1 @@
+"""Declared schemas: DDL, dbt and live databases."""

@@ -1,0 +1,1 @@
+"""Mapping files, review sheets and recorded answers."""

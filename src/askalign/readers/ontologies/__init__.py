@@ -1,0 +1,1 @@
+"""Ontologies and thesauri: RDF, OWL and OBO."""

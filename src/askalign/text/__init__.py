@@ -1,0 +1,1 @@
+"""Names and descriptions as words: tokens, name variants and the lexicon."""

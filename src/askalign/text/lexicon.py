@@ -1,0 +1,56 @@
+"""What data designers know of English: usual short forms, and words that stand for each other."""
+
+from functools import cache
+from pathlib import Path
+
+from askalign.text.tokens import stem
+
+Words = tuple[str, ...]
+
+_LONGEST_PHRASE = 4
+
+
+class Lexicon:
+    def __init__(self, text: str) -> None:
+        lines = [line for line in text.splitlines() if line[:1].isalpha()]
+        self._full = {
+            short: tuple(full.split())
+            for full, _, shorts in (line.partition(": ") for line in lines if ":" in line)
+            for short in shorts.split(", ")
+        }
+        groups = [
+            [self.spelt_out(tuple(entry.split())) for entry in line.split(", ")]
+            for line in lines
+            if ":" not in line and "/" not in line
+        ]
+        # For each scale, such as time, the words of one end and of the other.
+        self.opposites = [
+            [set(map(stem, pole.split(", "))) for pole in line.split(" / ")]
+            for line in lines
+            if "/" in line
+        ]
+        self._plain = {tuple(map(stem, entry)): group[0] for group in groups for entry in group}
+        phrases = [*self._full.values(), *(entry for group in groups for entry in group)]
+        self.words = {word for phrase in phrases for word in phrase}
+
+    def knows(self, word: str) -> bool:
+        return word in self._full or stem(word) in self.words or word in self.words
+
+    def spelt_out(self, words: Words) -> Words:
+        """`cust dob` becomes `customer date of birth`."""
+        return tuple(part for word in words for part in self._full.get(word, (word,)))
+
+    def plain(self, words: Words) -> Words:
+        """`client surname` becomes `customer last name`."""
+        roots, plain, start = tuple(map(stem, words)), list[str](), 0
+        while start < len(words):
+            ends = range(min(start + _LONGEST_PHRASE, len(words)), start, -1)
+            end = next((end for end in ends if roots[start:end] in self._plain), start + 1)
+            plain += self._plain.get(roots[start:end], words[start:end])
+            start = end
+        return tuple(plain)
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon(Path(__file__).with_suffix(".txt").read_text(encoding="utf-8"))

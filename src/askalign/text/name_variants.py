@@ -1,0 +1,247 @@
+"""Each element's names as words: as given, taken apart, spelt out and put plainly."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from askalign.schema import Element, Kind, LinkType, Schema, Scope
+from askalign.text.lexicon import Words, lexicon
+from askalign.text.tokens import STOP_WORDS, phrase, split, stems
+
+_CLOSENESS = {
+    Scope.LABEL: 1.0,
+    Scope.EXACT: 0.97,
+    Scope.RELATED: 0.92,
+    Scope.NARROW: 0.8,
+    Scope.BROAD: 0.8,
+}
+# Unrelated things share acronyms, so an acronym is a poor synonym.
+_ACRONYM = re.compile(r"\w{1,5}(?:[- ]?\d+\w?)?")
+_ACRONYM_CLOSENESS = 0.45
+_MAX_NAMES = 24
+_MAX_WORDS = 24
+_LONGEST_WORD = 40
+_BRACKETED = re.compile(r"\s*[(\[][^)\]]*[)\]]\s*$")
+# What columns' names often end in, after a word that nothing else explains: `admittime`.
+_ENDING = re.compile(
+    r"([a-z]{2,}?)(datetime|time|(?<!up)(?<!vali)(?<!candi)date|name|code|type|year|uom|num|amt"
+    r"|qty|(?<![aeiou])no|(?<![aeiouclr])id)"
+)
+# A description of so few words is as good as a name.
+_GLOSS_WORDS = 5
+
+
+class Alias(NamedTuple):
+    """One name of an element, ready to compare."""
+
+    text: str
+    words: Words
+    closeness: float = 1.0
+    language: str = ""
+
+
+def aliases_of(
+    schemas: Sequence[Schema],
+    sides: Sequence[Sequence[Element]],
+    descriptions: Sequence[Mapping[str, str]],
+    *,
+    as_given: bool,
+) -> list[list[Alias]]:
+    """For each element of both sides: at least one alias, its label first."""
+    given = [[_distinct(_given(element)) for element in side] for side in sides]
+    given = given if as_given else list(map(_decompounded, given))
+    words = [{word for own in side for alias in own for word in alias.words} for side in given]
+    found = []
+    for side, other in zip(given, words[::-1], strict=True):
+        unglue = _ungluer(other, as_given=as_given)
+        found.append([[_reworded(alias, unglue) for alias in own] for own in side])
+    if as_given:
+        return found[0] + found[1]
+    labels = [{own[0].words for own in side} for side in found]
+    for elements, side, others in zip(sides, found, labels[::-1], strict=True):
+        _drop_prefixes(elements, side, others)
+    initials = _initials([own[0].words for side in found for own in side])
+    return [
+        _distinct(_readings(schema, element, described[element.id], own, initials))
+        for schema, elements, described, side in zip(
+            schemas, sides, descriptions, found, strict=True
+        )
+        for element, own in zip(elements, side, strict=True)
+    ]
+
+
+def _given(element: Element) -> Iterator[Alias]:
+    for name in element.names:
+        text = phrase(name.text)
+        acronym = name.scope is not Scope.LABEL and not name.text[1:].islower()
+        caseless = not name.text.isascii() and name.text == name.text.lower()
+        acronym = acronym and not caseless and bool(_ACRONYM.fullmatch(name.text))
+        closeness = _ACRONYM_CLOSENESS if acronym else _CLOSENESS[name.scope]
+        language = name.language.partition("-")[0].lower()
+        yield Alias(text, split(text)[:_MAX_WORDS], closeness, language)
+        if text.endswith((")", "]")) and (bare := _BRACKETED.sub("", text)):
+            yield Alias(bare, split(bare)[:_MAX_WORDS], 0.93 * closeness, language)
+
+
+def _readings(
+    schema: Schema,
+    element: Element,
+    description: str,
+    given: list[Alias],
+    initials: dict[str, Words],
+) -> Iterator[Alias]:
+    """The label spelt out, which takes the label's place, and then every other way to read it."""
+    label, *others = given
+    if label.language not in ("", "en") or not label.words:
+        yield from given
+        return
+    full = lexicon().spelt_out(label.words)
+    full = tuple(part for word in full for part in initials.get(word, (word,)))
+    if element.kind is Kind.COLUMN and description:
+        full = _completed(full, split(description[:200].lower()))
+    yield label if full == label.words else _of(full)
+    yield _of(lexicon().plain(full), 0.95)
+    yield from others
+    # `name` in the table `branch` is `branch name` elsewhere.
+    owners = element.linked(LinkType.PARENT if element.kind is Kind.COLUMN else LinkType.DOMAIN)
+    if len(owners) == 1:
+        title = split(phrase(schema[owners[0]].label))
+        if not set(title) & {*full, *label.words}:
+            yield _of(title + full, 0.95)
+        elif len(full) > len(title) > 0 and full[: len(title)] == title:
+            yield _of(lexicon().plain(full[len(title) :]), 0.93)
+    gloss = split(phrase(element.description[:100]))
+    if element.kind is Kind.COLUMN and 0 < len(stems(gloss)) <= _GLOSS_WORDS:
+        yield _of(lexicon().plain(lexicon().spelt_out(gloss)), 0.9)
+    yield label
+
+
+def _completed(words: Words, description: Words) -> Words:
+    """`disch` becomes `discharged` where the column's own description has that word."""
+
+    def full(word: str) -> str:
+        if len(word) < 3 or not word.isalpha() or word in description or lexicon().knows(word):
+            return word
+        for longer in description:
+            if len(longer) > len(word) + 1 and "_" not in longer and longer != "".join(words):
+                skeleton = longer[0] + re.sub("[aeiou]", "", longer[1:])
+                if longer.startswith(word) or skeleton == word:
+                    return longer
+        return word
+
+    return tuple(map(full, words))
+
+
+def _of(words: Words, closeness: float = 1.0) -> Alias:
+    return Alias(" ".join(words), words[:_MAX_WORDS], closeness)
+
+
+def _reworded(alias: Alias, pieces: Callable[[str], Words]) -> Alias:
+    words = tuple(part for word in alias.words for part in pieces(word))
+    return alias if words == alias.words else alias._replace(text=" ".join(words), words=words)
+
+
+def _distinct(aliases: Iterable[Alias]) -> list[Alias]:
+    first: dict[tuple[Words, str], Alias] = {}
+    for alias in aliases:
+        first.setdefault((alias.words, alias.language.replace("en", "")), alias)
+    return list(first.values())[:_MAX_NAMES] or [_of(())]
+
+
+def _drop_prefixes(
+    elements: Sequence[Element], aliases: list[list[Alias]], others: set[Words]
+) -> None:
+    """A prefix on every column of a table says nothing, unless the other side has that name."""
+    tables = defaultdict(list)
+    for element, own in zip(elements, aliases, strict=True):
+        if element.kind is Kind.COLUMN and own[0].words:
+            tables["".join(element.linked(LinkType.PARENT))].append(own)
+    for columns in tables.values():
+        prefix = _shared_prefix([own[0].words for own in columns])
+        for own in columns if prefix else ():
+            label, rest = own[0], own[0].words[len(prefix) :]
+            # Without its prefix, `sales_2020` would be no name at all.
+            named = not all(map(str.isdecimal, rest))
+            if label.words == prefix + rest and named and label.words not in others:
+                own[:1] = _of(rest), label._replace(closeness=0.9)
+
+
+def _shared_prefix(labels: list[Words]) -> Words:
+    prefix: Words = ()
+    while starts := Counter(w[: len(prefix) + 1] for w in labels if len(w) > len(prefix) + 1):
+        longer, count = starts.most_common(1)[0]
+        if count < max(3, 0.8 * len(labels)):
+            break
+        prefix = longer
+    return prefix
+
+
+def _initials(labels: list[Words]) -> dict[str, Words]:
+    """`pc`, if several names have it, stands for `program committee`, if several have that."""
+    runs = Counter(
+        words[start : start + size]
+        for words in set(labels)
+        for size in (2, 3, 4)
+        for start in range(len(words) - size + 1)
+    )
+    uses = Counter(word for words in set(labels) for word in words)
+    meanings = defaultdict(list)
+    for run, count in runs.items():
+        short = "".join(word[0] for word in run)
+        if count > 1 and uses[short] > 1 and all(len(word) > 3 for word in run):
+            meanings[short].append(run)
+    return {
+        short: runs[0]
+        for short, runs in meanings.items()
+        if len(runs) == 1 and short not in STOP_WORDS and not lexicon().knows(short)
+    }
+
+
+def _decompounded(side: list[list[Alias]]) -> list[list[Alias]]:
+    """Many languages join words: `frühbronzezeit` ends in the side's own word `bronzezeit`."""
+    foreign = [alias for own in side for alias in own if alias.language not in ("", "en")]
+    known = {word for alias in foreign for word in alias.text.split() if len(word) > 4}
+
+    def parted(word: str) -> str:
+        cuts = range(4, min(len(word), _LONGEST_WORD) - 4)
+        cut = next((cut for cut in cuts if word[cut:] in known), 0)
+        return f"{word[:cut]} {word[cut:]}".strip()
+
+    def apart(alias: Alias) -> Alias:
+        if alias.language in ("", "en"):
+            return alias
+        text = " ".join(map(parted, alias.text.split()))
+        return alias._replace(text=text, words=split(text)[:_MAX_WORDS])
+
+    return [list(map(apart, own)) for own in side] if foreign else side
+
+
+def _ungluer(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
+    """Splits `firstname` where `first` and `name` are known words but the whole is not."""
+    parts = {word for word in other if len(word) > 2 or word == "id"}
+    known = set(other)
+    if not as_given:
+        known |= lexicon().words
+        parts |= {w for w in lexicon().words if len(w) > 2} | {"id", "no", "dt", "cd", "nm"}
+
+    def pieces(word: str, most: int) -> Words:
+        if word in parts:
+            return (word,)
+        for cut in range(len(word) - 2, 2, -1) if most > 1 else ():
+            if word[:cut] in parts and (rest := pieces(word[cut:], most - 1)):
+                return (word[:cut], *rest)
+        return ()
+
+    @cache
+    def unglue(word: str) -> Words:
+        if word in known or not 5 < len(word) < _LONGEST_WORD:
+            return (word,)
+        if found := pieces(word, 4):
+            return found
+        if not as_given and (ending := _ENDING.fullmatch(word)):
+            return ending.groups()
+        return (word,)
+
+    return unglue
