@@ -2,12 +2,16 @@ import random
 import socket
 import sys
 
+import pyhornedowl
 import pyoxigraph
 import pytest
 
 from askalign.errors import InputError
 from askalign.readers import read_schema
+from askalign.readers.ontologies.elements import ontology_version
 from askalign.readers.ontologies.graph import OBO, OIO, OWL, RDF, RDFS, SKOS, SKOSXL, XSD
+from askalign.readers.ontologies.rdf import read_graph
+from askalign.readers.ontologies.xrefs import own_ids
 
 X = "http://x.example/"
 PREFIXES = {"": X, "owl": OWL, "rdfs": RDFS, "skos": SKOS, "xl": SKOSXL, "oio": OIO, "xsd": XSD}
@@ -32,6 +36,7 @@ owl:Thing a owl:Class . :note a owl:AnnotationProperty .
 :mitral a :valve ; rdfs:label "mitral valve" . :aortic a :valve .
 """
 )
+CLASSES = ":a a owl:Class . :b a owl:Class . :c a owl:Class . "
 XML = f"""<rdf:RDF xmlns:rdf="{RDF}" xmlns:rdfs="{RDFS}">
 <rdfs:Class rdf:about="{X}a"><rdfs:label>%s</rdfs:label></rdfs:Class></rdf:RDF>"""
 
@@ -136,8 +141,6 @@ relationship: within X:2
 
 
 def test_owl_xml_and_functional_syntax(file, monkeypatch):
-    import pyhornedowl
-
     functional = f"""Prefix(:=<{X}>) Ontology(Declaration(Class(:a)) Declaration(Class(:b))
         SubClassOf(:b :a) AnnotationAssertion(<{RDFS}label> :a "A & B"))"""
     xml = pyhornedowl.open_ontology_from_string(functional, "ofn").save_to_string("owx")
@@ -200,3 +203,83 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 def test_bad_input(file, name, content, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read_schema(file(name, content))
+
+
+@pytest.mark.parametrize(
+    "axiom",
+    [
+        ":a owl:disjointWith :b .",
+        ":a owl:disjointWith [ owl:unionOf ( :b :elsewhere ) ] .",
+        "[ owl:unionOf ( :b :elsewhere ) ] owl:disjointWith :a .",
+        "[] a owl:AllDisjointClasses ; owl:members ( :a :b ) .",
+        ":c owl:disjointUnionOf ( :a :b ) .",
+        ":a owl:complementOf :b .",
+        ":a rdfs:subClassOf [ owl:complementOf :b ] .",
+        ":a owl:equivalentClass [ owl:intersectionOf ( :c [ owl:complementOf :b ] ) ] .",
+        "[ owl:intersectionOf ( :a :b ) ] rdfs:subClassOf owl:Nothing .",
+        "owl:Nothing owl:equivalentClass [ owl:intersectionOf ( :a :b ) ] .",
+    ],
+)
+def test_every_form_of_disjointness(file, axiom):
+    a, b, c = read_schema(file("o.ttl", HEAD + CLASSES + axiom))
+    assert [e.linked("disjoint") for e in (a, b, c)] == [[b.id], [a.id], []]
+
+
+@pytest.mark.parametrize(
+    "axiom",
+    [
+        "[ owl:intersectionOf ( :a :b :c ) ] rdfs:subClassOf owl:Nothing .",
+        "[ owl:intersectionOf ( :a :b [ owl:onProperty :p ] ) ] rdfs:subClassOf owl:Nothing .",
+        ":a rdfs:subClassOf [ owl:unionOf ( :c [ owl:complementOf :b ] ) ] .",
+        ":a owl:disjointWith [ owl:intersectionOf ( :b :c ) ] .",
+    ],
+)
+def test_weaker_axioms_are_no_disjointness(file, axiom):
+    assert not any(e.links for e in read_schema(file("o.ttl", HEAD + CLASSES + axiom)))
+
+
+@pytest.mark.parametrize(
+    "axiom",
+    [
+        ":c owl:equivalentClass [ owl:unionOf ( :a :b ) ] .",
+        ":c owl:unionOf ( :a :b ) .",
+        ":c owl:disjointUnionOf ( :a :b ) .",
+    ],
+)
+def test_a_union_is_the_parent_of_its_operands(file, axiom):
+    a, b, c = read_schema(file("o.ttl", HEAD + CLASSES + axiom))
+    assert [e.linked("parent") for e in (a, b, c)] == [[c.id], [c.id], []]
+
+
+def test_cross_references_compare_across_syntaxes(file):
+    obo = """idspace: Y http://y.example/terms/
+[Term]
+id: Y:1
+xref: MSH:D006073 "Gout" {source="x"}
+xref: SNOMEDCT_US_2023_03_01:90560007
+xref: PMID:1
+property_value: exactMatch http://purl.obolibrary.org/obo/DOID_13189
+"""
+    turtle = """:a a owl:Class ; oio:hasDbXref "MeSH:D006073", "y:1", "ISBN:2", "see notes" ;
+  skos:exactMatch <http://snomed.info/id/90560007> ; skos:broadMatch :z ;
+  owl:equivalentClass <https://identifiers.org/doid:13189>, [ owl:onProperty :p ] ."""
+    one, other = read_schema(file("o.obo", obo)), read_schema(file("o.ttl", HEAD + turtle))
+    shared = ("DOID:13189", "MESH:D006073", "SNOMEDCT:90560007")
+    assert one.elements[0].xrefs == shared
+    assert other.elements[0].xrefs == (*shared, "Y:1")
+    assert own_ids(one) == [{"Y:1", "y.example/terms/1"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "version"),
+    [
+        ("o.obo", "data-version: 2026-01-01\n[Term]\nid: X:1", "2026-01-01"),
+        ("o.ttl", HEAD + ': a owl:Ontology ; owl:versionInfo "2" ; owl:versionIRI :v2 .', X + "v2"),
+        ("o.ttl", HEAD + ':s a skos:ConceptScheme ; owl:versionInfo "2" .', "2"),
+        ("o.ttl", HEAD + ':a a owl:Class ; owl:versionInfo "2" .', ""),
+    ],
+    ids=["obo", "iri", "scheme", "of a class"],
+)
+def test_version(file, name, content, version):
+    format = "obo" if name == "o.obo" else "turtle"
+    assert ontology_version(read_graph(file(name, content), format)) == version

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 
 from askalign.errors import InputError
 from askalign.readers.files import Text
-from askalign.readers.ontologies.graph import BLANK, OBO, OIO, OWL, RDF, RDFS, XSD, Graph, Node
+from askalign.readers.ontologies.graph import (
+    BLANK,
+    OBO,
+    OIO,
+    OWL,
+    RDF,
+    RDFS,
+    SKOS,
+    XSD,
+    Graph,
+    Node,
+)
 
 _STANZAS = {
     "[Term]": OWL + "Class",
@@ -24,10 +35,15 @@ _LINKS = {
     "intersection_of": RDFS + "subClassOf",
     "relationship": RDFS + "subClassOf",
     "disjoint_from": OWL + "disjointWith",
+    "equivalent_to": OWL + "equivalentClass",
+    "union_of": OWL + "unionOf",
     "domain": RDFS + "domain",
     "range": RDFS + "range",
     "instance_of": RDF + "type",
 }
+# Format 1.0 had three tags for a cross-reference.
+_XREFS = ("xref", "xref_analog", "xref_unk")
+_EXACT_MATCH = ("exactMatch", "skos:exactMatch", SKOS + "exactMatch")
 _BUILT_IN = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 _STANZA = re.compile(r"(\[[^\]]*\])\s*(!.*)?")
 _QUOTED = re.compile(r'\s*"((?:[^"\\]++|\\.)*+)"\s*(EXACT|NARROW|BROAD|RELATED)?')
@@ -39,7 +55,7 @@ _TEXT = re.compile(r'(?:[^\s\\]++|\\.?|\s(?!!|\{[\w:]+\s*=\s*"))*+')
 _IDS = re.compile(r"(?:[^!{\\]++|\\.?)*+")
 
 # A tag, or the predicate of a synonym, and its value.
-Clause = tuple[str, str]
+type Clause = tuple[str, str]
 
 
 def _unescape(text: str) -> str:
@@ -84,6 +100,7 @@ def _shorthands(stanzas: Iterable[tuple[str, int, list[Clause]]]) -> Iterator[tu
 
 
 def obo_graph(text: Text) -> Graph:
+    """The statements of an OBO file. Tags that matching has no use for are passed over."""
     graph = Graph(prefixes={"obo": OBO}, notes=text.notes)
     stanzas = deque(_stanzas(text))
     _, _, header = stanzas.popleft()
@@ -105,6 +122,9 @@ def obo_graph(text: Text) -> Graph:
             graph.prefixes[words[0]] = words[1]
         elif tag == "import":
             add(BLANK, OWL + "imports", value)
+        elif tag == "data-version":
+            add(BLANK, RDF + "type", OWL + "Ontology")
+            add(BLANK, OWL + "versionInfo", (value, ""))
     while stanzas:
         kind, line, clauses = stanzas.popleft()  # Its memory is reused for the graph.
         if kind not in _STANZAS:
@@ -118,6 +138,11 @@ def obo_graph(text: Text) -> Graph:
         for position, (tag, value) in enumerate(clauses):
             if tag in _TEXTS or tag.startswith(OIO):
                 add(id, _TEXTS.get(tag, tag), (value, ""))
+            elif tag in _XREFS and value:
+                add(id, OIO + "hasDbXref", (value.split()[0], ""))
+            elif tag == "property_value" and len(words := value.split()) > 1:
+                if words[0] in _EXACT_MATCH:
+                    add(id, SKOS + "exactMatch", (words[1].strip('"'), ""))
             # An instance's relationships must not make a class of it.
             elif tag in _LINKS and (kind == "[Instance]") == (tag == "instance_of"):
                 terms = [*map(iri, value.split())]

@@ -50,6 +50,7 @@ def _parse_owl(path: Path, text: str, *, xml: bool) -> Graph:
 
 
 def read_graph(path: Path, format: str) -> Graph:
+    """The statements of a file in `format`, one of the ontology formats in `readers.FORMATS`."""
     if format == "rdf-xml":
         return _parse(path, read_xml(path), "rdf")
     if format == "owl-xml":
