@@ -121,27 +121,56 @@ def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(sorted(counts), key=counts.__getitem__, reverse=True)
 
 
-class Declaration(NamedTuple):
-    """What a database or its DDL declares of a column, beyond what matching needs."""
+class ForeignKey(NamedTuple):
+    """Columns that point at as many columns of a table, in the same order. All are element ids."""
 
-    # As written, such as `VARCHAR(40)`.
+    columns: tuple[str, ...]
+    table: str
+    referenced: tuple[str, ...]
+
+
+class Declaration(NamedTuple):
+    """What a database, its DDL or its documentation declares of a column or a table."""
+
+    # False where the DDL left the name bare, so that the engine decides its letter case.
+    quoted: bool = True
+
+    # Of a column: its type as written, such as `VARCHAR(40)`.
     sql_type: str = ""
     # The most characters of a text; the most digits of a number, and those after its point.
     length: int | None = None
     precision: int | None = None
     scale: int | None = None
     nullable: bool = True
+    # No two rows share a value of this column alone.
     unique: bool = False
     # The SQL of its default value.
     default: str | None = None
-    # The database numbers it, or computes it and accepts no value for it.
+    # The database numbers it. If `always`, it takes a given number only when told to.
     identity: bool = False
+    identity_always: bool = False
+    # The database computes it, and accepts no value for it.
     computed: bool = False
-    # For a table: its schema, if it names one.
+    # The only values it accepts, as they are spelt.
+    permitted: tuple[str, ...] = ()
+
+    # Of a table: sqlglot's name for the SQL that it is declared in, if that is known.
+    dialect: str = ""
+    # Its schema, and the database or project above that, if it names them.
     namespace: str = ""
-    # False where the DDL left the name bare, so that the engine decides its letter case.
-    quoted: bool = True
     namespace_quoted: bool = True
+    catalog: str = ""
+    # Its name in the database, where dbt calls it something else.
+    stored_name: str = ""
+    # Its keys, as the ids of their columns. The unique keys do not include the primary one.
+    primary_key: tuple[str, ...] = ()
+    unique_keys: tuple[tuple[str, ...], ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+
+    @property
+    def fills_itself(self) -> bool:
+        """Whether a row that leaves the column out still gets a value for it."""
+        return self.identity or self.computed or self.default is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,6 +259,12 @@ class Schema:
             for parent in element.linked(LinkType.PARENT):
                 children.setdefault(parent, []).append(element)
         return children
+
+    @cached_property
+    def dialect(self) -> str:
+        """sqlglot's name for the SQL that the tables are declared in, or "" if it is not known."""
+        declarations = (element.declaration for element in self.elements)
+        return next((found.dialect for found in declarations if found and found.dialect), "")
 
     def __getitem__(self, id: str) -> Element:
         return self._by_id[id]

@@ -218,7 +218,8 @@ def test_sqlite(tmp_path):
     for source in (path, f"sqlite:///{path}"):
         schema = read_schema(source)
         assert list(outline(schema)) == [*SHOP, 'x"; DROP', 'x"; DROP.a']
-        assert all(outline(schema)[id] == expected for id, expected in SHOP.items())
+        numbered = {"client.id": ("integer", False, True, ["client"])}
+        assert outline(schema).items() >= (SHOP | numbered).items()
         assert schema["sale.day"].values.cells == ("2021-03-25",)
         assert "recent" in schema.notes[0]
     assert path.read_bytes() == before
@@ -249,7 +250,7 @@ def test_postgresql(postgres, monkeypatch):
                 SELECT n, 'infinity'::date AS never FROM generate_series(1, 20000) n;
             CREATE USER bo PASSWORD 'other'; GRANT SELECT ON sale TO bo;
         """)
-    monkeypatch.setattr("askalign.readers.databases.live.MAX_FETCHED", 1000)
+    monkeypatch.setattr("askalign.readers.databases.server.MAX_FETCHED", 1000)
     schema = read_schema(postgres)
     numbers = [*map(int, schema['a%"b.n'].values.cells)]
     assert min(numbers) < 1000 < 19_000 < max(numbers)
