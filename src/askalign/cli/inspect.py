@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from askalign.cli.inputs import Format
+from askalign.cli.inputs import Encoding, Format, Header, Separator
 from askalign.cli.terminal import counted, say, table
-lazy from askalign.readers import read_schema
+lazy from askalign.readers import InputFile, read_schema
 
 _ELEMENTS_SHOWN = 60
 
@@ -15,10 +15,22 @@ _ELEMENTS_SHOWN = 60
 def inspect(
     file: Annotated[str, Argument(metavar="FILE", help="A file, a folder or a database URL.")],
     format: Format = None,
+    header: Header = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
     all: Annotated[bool, Option("--all", help="List every element.")] = False,
 ) -> None:
     """Show what is read from an input."""
-    schema = read_schema(file, format)
+    schema = read_schema(
+        InputFile(
+            file,
+            format,
+            header=header,
+            separator=separator,
+            encoding=encoding,
+            option_spelling="--{name} {value}",
+        )
+    )
     kinds = Counter(element.kind.value for element in schema)
     say(f"{schema.name}: {', '.join(counted(count, kind) for kind, count in kinds.items())}\n")
     rows = [

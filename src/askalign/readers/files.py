@@ -14,6 +14,9 @@ lazy from xml.sax import parseString, saxutils
 lazy from charset_normalizer import from_bytes
 
 from askalign.errors import InputError
+from askalign.readers.input_file import InputFile
+
+type File = str | os.PathLike[str]
 
 # For formats that are read whole. Data tables stream, and may be any size.
 MAX_BYTES = 2 << 30
@@ -54,11 +57,11 @@ def reading(where: object, *errors: type[BaseException]) -> Iterator[None]:
         raise InputError(f"{where}: cannot be read: {cause[:300]}") from None
 
 
-def ending(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def ending(path: File) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def check_size(path: Path, size: int) -> None:
+def check_size(path: File, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path}: holds more than the limit of {MAX_BYTES >> 30} GB")
 
@@ -73,7 +76,7 @@ def check_depth(where: object, depth: int, limit: int = MAX_DEPTH) -> None:
         raise InputError(f"{where}: nested deeper than the limit of {limit:,} levels")
 
 
-def check_unpacked(path: Path, packed: int, size: int) -> None:
+def check_unpacked(path: File, packed: int, size: int) -> None:
     if size > FREE_BYTES and size > MAX_RATIO * packed:
         raise InputError(f"{path}: unpacks to over {MAX_RATIO} times its size, which is the limit")
 
@@ -89,7 +92,8 @@ class _Gzip(gzip.GzipFile):
         return self.read(size)
 
 
-def open_bytes(path: Path) -> io.BufferedReader | _Gzip:
+def open_bytes(path: File) -> io.BufferedReader | _Gzip:
+    path = Path(path)
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: is a folder or a pipe, where a file is needed")
     with path.open("rb") as stream:
@@ -99,10 +103,10 @@ def open_bytes(path: Path) -> io.BufferedReader | _Gzip:
     return _Gzip(path) if magic == b"\x1f\x8b" else path.open("rb")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: File) -> bytes:
     whole = io.BytesIO()
     with reading(path), open_bytes(path) as stream:
-        check_size(path, path.stat().st_size)
+        check_size(path, Path(path).stat().st_size)
         while chunk := stream.read(1 << 20):
             whole.write(chunk)
             check_size(path, whole.tell())
@@ -112,7 +116,7 @@ def read_bytes(path: Path) -> bytes:
 class Text:
     """A text file: its encoding, its beginning, and ways to read the rest."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: File) -> None:
         with reading(path), open_bytes(path) as stream:
             head = stream.read(1 << 18)
             if rest := stream.readline(MAX_LINE):
@@ -121,7 +125,13 @@ class Text:
                 head = head[: len(head) - (len(head) % 2 and head.endswith(b"\n"))]
         # With no chunk to judge by looks, this is the first encoding that decodes the bytes.
         found = from_bytes(
-            head, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            head,
+            steps=1,
+            chunk_size=0,
+            cp_isolation=[InputFile.of(path).encoding or ""]
+            if InputFile.of(path).encoding
+            else _ENCODINGS,
+            preemptive_behaviour=False,
         ).best()
         if found is None or "\0" in str(found).partition("\n")[0]:
             raise InputError(f"{path}: a binary file, or text in an unknown encoding (use UTF-8)")
@@ -156,7 +166,7 @@ class Text:
                 yield lines
 
 
-def read_xml(path: Path) -> bytes:
+def read_xml(path: File) -> bytes:
     """Well-formed UTF-8 XML with no entities left to expand: safe to hand to any parser."""
     data = read_bytes(path).lstrip()
     plain = b"\0" not in data[:4]

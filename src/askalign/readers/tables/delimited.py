@@ -10,6 +10,7 @@ from typing import Any
 
 from askalign.errors import InputError
 from askalign.readers.files import MAX_LINE, Text, check_width, ending
+from askalign.readers.input_file import InputFile
 from askalign.readers.tables.cells import is_number_or_date
 
 
@@ -38,6 +39,8 @@ def _evenness(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _dialect(text: Text) -> dict[str, Any]:
+    if (given := InputFile.of(text.path).delimiter) is not None:
+        return {"delimiter": given or "\uffff"}
     if declared := re.match(r'"?sep=([^"\r\n])"?[\r\n]', text.head):
         return {"delimiter": declared[1]}
     head = re.sub(r"\A(#.*\n)++(?=.*\n.)", "", text.head[: 1 << 20])

@@ -7,6 +7,7 @@ from askalign.errors import InputError
 from askalign.readers.relational import Column, Table, declared_type
 from askalign.readers.tables.cells import clean
 from askalign.readers.tables.grids import Grid, Row
+from askalign.schema import Values
 
 # Headers, in lower case and without punctuation. Earlier ones win where a file has several.
 _HEADERS = {
@@ -101,7 +102,8 @@ def _column(cell: dict[str, str]) -> Column:
     )
     if listed := cell["values"].strip("[]{}"):
         mark = next((mark for mark in "\n|;" if mark in listed), ",")
-        column.values = clean([value.strip().strip("'\"") for value in listed.split(mark)]).values
+        values = clean([value.strip().strip("'\"") for value in listed.split(mark)]).values
+        column.values = Values(values.cells, permitted=True)
     if cell["referenced column"]:
         column.references = cell["references"], cell["referenced column"]
     elif found := re.fullmatch(r"(.+)[.(]([^.()]+)\)?", cell["references"][:500]):

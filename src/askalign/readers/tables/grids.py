@@ -24,6 +24,7 @@ from askalign.readers.files import (
     MAX_COLUMNS,
     MAX_NAME,
     WORKBOOKS,
+    File,
     Text,
     check_size,
     check_unpacked,
@@ -31,8 +32,10 @@ from askalign.readers.files import (
     ending,
     reading,
 )
+from askalign.readers.input_file import InputFile
 from askalign.readers.tables.cells import is_number_or_date
 from askalign.readers.tables.delimited import csv_rows
+from askalign.readers.tables.layout import Layout
 
 Row = Sequence[str]
 # With its number as a spreadsheet shows it.
@@ -51,6 +54,10 @@ class Grid:
     rows: Iterator[Numbered]
     sheet: str = ""
     notes: list[str] = field(default_factory=list)
+    name: str = ""
+    stem: str = ""
+    input_notes: list[str] = field(default_factory=list)
+    layout: Layout | None = None
 
     def __post_init__(self) -> None:
         check_width(self.where, len(self.header))
@@ -134,7 +141,7 @@ def _sheet_rows(sheet: CalamineSheet) -> Iterator[Numbered]:
                 yield number, row
 
 
-def sheets(path: Path) -> Iterator[tuple[str, Iterator[Numbered], list[str]]]:
+def sheets(path: File) -> Iterator[tuple[str, Iterator[Numbered], list[str]]]:
     """The name, rows and notes of each sheet of a workbook, or of a CSV file's only one."""
     if ending(path) not in WORKBOOKS:
         text = Text(path)
@@ -145,7 +152,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Iterator[Numbered], list[str]]]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
-            check_unpacked(path, path.stat().st_size, size)
+            check_unpacked(path, Path(path).stat().st_size, size)
             check_size(path, size)
         with CalamineWorkbook.from_path(path) as workbook:
             for about in workbook.sheets_metadata:
@@ -176,7 +183,7 @@ def _json_records(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, record
 
 
-def _json_lines(path: Path) -> Grid:
+def _json_lines(path: File) -> Grid:
     text = Text(path)
     # A key may first appear in the last record, so the header takes a pass of its own.
     keys: dict[str, Any] = {}
@@ -217,10 +224,10 @@ def polars_rows(frame: pl.DataFrame) -> Iterator[Row]:
     return zip(*(text.to_list() for text in texts), strict=True)
 
 
-def _parquet(path: Path) -> Grid:
+def _parquet(path: File) -> Grid:
     def rows() -> Iterator[Row]:
         with reading(f"{path} (Parquet)", pl.exceptions.PolarsError):
-            scan = pl.scan_parquet(path.resolve(), glob=False)
+            scan = pl.scan_parquet(Path(path).resolve(), glob=False)
             yield (header := scan.collect_schema().names())
             for batch in scan.collect_batches(chunk_size=1 + 500_000 // (len(header) or 1)):
                 yield from polars_rows(batch)
@@ -229,7 +236,7 @@ def _parquet(path: Path) -> Grid:
     return Grid(str(path), next(stream), enumerate(stream, 1))
 
 
-def read_grids(path: Path) -> list[Grid]:
+def read_grids(path: File) -> list[Grid]:
     """Every table in a file. There is at least one."""
     if ending(path) in (".jsonl", ".ndjson"):
         return [_json_lines(path)]
@@ -239,7 +246,17 @@ def read_grids(path: Path) -> list[Grid]:
     for sheet, rows, notes in sheets(path):
         if head := list(islice(rows, HEAD_ROWS)):
             where = f"{path}, sheet {sheet}" if sheet else str(path)
-            grid = with_header(where, rows, head, find_header([row for _, row in head]))
+            given = InputFile.of(path).header_rows
+            at = find_header([row for _, row in head])
+            if given is not None:
+                named = [row for number, row in head if number in given]
+                width = max(len(row) for _, row in head)
+                names = [
+                    " ".join(c for row in named for c in row[i : i + 1] if c) for i in range(width)
+                ]
+                last = max(given, default=0)
+                head, at = [(last, names), *(r for r in head if r[0] > last)], 0
+            grid = with_header(where, rows, head, at)
             grid.sheet, grid.notes = sheet, notes + grid.notes
             grids.append(grid)
     if not grids:

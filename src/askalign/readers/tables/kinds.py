@@ -1,0 +1,36 @@
+"""What a table's rows are: records, descriptions of columns, or lists of permitted values."""
+
+from askalign.readers.input_file import InputFile
+from askalign.readers.relational import Table
+from askalign.readers.tables.data import data_table
+from askalign.readers.tables.dictionary import dictionary_tables, is_dictionary
+from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.sources import named_grids
+from askalign.readers.tables.value_lists import are_value_lists, value_lists_table
+
+
+def described_tables(file: InputFile) -> list[Table]:
+    """The tables that a file or folder holds or, if it is a data dictionary, describes."""
+    tables = []
+    for grid in named_grids(file):
+        found = _read_as_its_kind(grid, file)
+        for table in found:
+            table.name, table.schema = table.name or grid.name, table.schema or grid.stem
+            if grid.name:
+                table.notes = [f"{table.name}: {note}" for note in table.notes]
+        found[0].notes += grid.input_notes
+        tables += found
+    return tables
+
+
+def _read_as_its_kind(grid: Grid, file: InputFile) -> list[Table]:
+    format = file.format
+    otherwise = f"if it is data, give {file.option('format', 'table')}"
+    if format is None and is_dictionary(grid):
+        format = "dictionary"
+    elif format is None and are_value_lists(grid):
+        format = "value-lists"
+        grid.notes.append(f"read each column as a list of permitted values; {otherwise}")
+    if format == "dictionary":
+        return dictionary_tables(grid)
+    return [value_lists_table(grid) if format == "value-lists" else data_table(grid)]
