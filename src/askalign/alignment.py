@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from askalign.errors import InputError
-from askalign.questions import Budget, Cost
-from askalign.schema import Element, LinkType, Relation, Schema
+from askalign.questions import Budget, Cost, Ids, Judgement
+from askalign.schema import Element, Kind, LinkType, Relation, Schema
 lazy from askalign.support.arrays import Floats
 
 EVIDENCE = "evidence"
@@ -68,6 +68,22 @@ class Round(NamedTuple):
     expected_errors: float
 
 
+class Exchange(NamedTuple):
+    """One answer about one pair, and what came of it.
+
+    If an end is NO_PARTNER, the answer is about the other end: a yes says that it has no partner
+    beyond those named, and the probabilities are of its having any.
+    """
+
+    by: str
+    source: str
+    target: str
+    judgement: Judgement
+    # The pair's probability without the answers of `by`, and in the end.
+    before: float
+    after: float
+
+
 class Preview(NamedTuple):
     """What a dry run would have asked one verifier."""
 
@@ -97,9 +113,15 @@ class Alignment:
     # The sources and the targets that a person said have no partner.
     no_partner: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())
     # People's remarks, by source and target. Either may be NO_PARTNER.
-    comments: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    comments: Mapping[Ids, str] = field(default_factory=dict)
     # The files of earlier decisions that the job was given.
     known: tuple[Path, ...] = ()
+    # Every answer that bears on the result: each verifier's in turn, then people's.
+    exchanges: Sequence[Exchange] = ()
+    # How many true pairs are expected outside the candidates.
+    expected_unlisted: float = 0.0
+    # Whether the job looks for links of every relation, or for equivalences only.
+    relations: bool = False
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -142,10 +164,20 @@ class Alignment:
     def unmatched_targets(self) -> list[Element]:
         return _unmatched(self.target, {pair.target for pair in self})
 
+    @cached_property
+    def expected_wrong(self) -> float:
+        """How many of the chosen pairs are wrong, if the probabilities are right."""
+        return sum(1 - pair.probability for pair in self)
+
+    @cached_property
+    def expected_missed(self) -> float:
+        """How many true pairs were not chosen, whether or not they are candidates."""
+        passed_over = sum(pair.probability for pair in self.candidates if not pair.chosen)
+        return passed_over + self.expected_unlisted
+
     @property
     def expected_errors(self) -> float:
-        """Wrong pairs plus missed candidates, if the probabilities are right."""
-        return sum(abs(pair.chosen - pair.probability) for pair in self.candidates)
+        return self.expected_wrong + self.expected_missed
 
     def renames(self) -> dict[str, str]:
         """Each matched source's target, for `frame.rename`. Refuses to choose among several."""
@@ -159,7 +191,19 @@ class Alignment:
                     f"{source} = {target} is no plain renaming: it shares a column with another "
                     'pair, or joins several. Use cardinality="one-to-one", or decide the pair.'
                 )
-        return {pair.source: pair.target for pair in self}
+        names = {pair.source: _column_name(self.target[pair.target]) for pair in self}
+        if repeated := [name for name, count in Counter(names.values()).items() if count > 1]:
+            raise InputError(
+                f"{repeated[0]} would name several columns, from different tables of the target. "
+                "Match against one table, or write a plan."
+            )
+        return names
+
+
+def _column_name(element: Element) -> str:
+    """A column's id begins with its table's, if it has one. A frame's columns have no such part."""
+    tables = element.linked(LinkType.PARENT) if element.kind is Kind.COLUMN else ()
+    return element.id.removeprefix(f"{tables[0]}.") if tables else element.id
 
 
 def _unmatched(schema: Schema, matched: set[str]) -> list[Element]:

@@ -3,15 +3,17 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from askalign.errors import InputError
-from askalign.schema import Element, Schema
+from askalign.schema import Element, Relation, Schema
 
 PERSON = "person"
+# Whatever chat model a person pastes the questions into.
+CHAT = "chat"
 # In place of an id: the element at the other end has no partner.
 NO_PARTNER = ""
 # What people write in a sheet, in lower case.
@@ -20,6 +22,15 @@ TYPED_VERDICTS = {
     **dict.fromkeys(("no", "n", "false", "f", "0", "no match", "wrong", "incorrect"), False),
     **dict.fromkeys(("", "unsure", "not sure", "maybe", "skip", "?"), None),
 }
+
+
+# A source's id and a target's.
+type Ids = tuple[str, str]
+
+
+class Side(IntEnum):
+    SOURCE = 0
+    TARGET = 1
 
 
 class Verdict(StrEnum):
@@ -86,10 +97,44 @@ class Question:
     # Where to look up the parents and children of either side.
     source: Schema = field(repr=False, compare=False)
     target: Schema = field(repr=False, compare=False)
+    # Ask for any link, and its relation, rather than for the same meaning.
+    relations: bool = False
 
     @property
-    def pairs(self) -> list[tuple[str, str]]:
+    def pairs(self) -> list[Ids]:
         return [(self.element.id, candidate.id) for candidate in self.candidates]
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    """For a model: which of these targets, if any, are each of these sources' partners?
+
+    Both lists are in their schemas' order, which gives nothing of the prior away. Neither holds
+    tables or groups of columns: to name each member of a group is to name the group.
+    """
+
+    elements: tuple[Element, ...]
+    candidates: tuple[Element, ...]
+    source: Schema = field(repr=False, compare=False)
+    target: Schema = field(repr=False, compare=False)
+    # Ask for each source's best link, and its relation, rather than for equivalences.
+    relations: bool = False
+
+
+@dataclass(frozen=True)
+class PartnerQuestion:
+    """For a person: what are this element's partners? The candidates are only suggestions."""
+
+    element: Element
+    side: Side
+    # From the other side, likeliest first.
+    candidates: tuple[Element, ...]
+    probabilities: tuple[float, ...]
+
+    def pair(self, partner: str) -> Ids:
+        """The source's id and the target's, whichever side is asked about."""
+        own = self.element.id
+        return (own, partner) if self.side is Side.SOURCE else (partner, own)
 
 
 class Judgement(NamedTuple):
@@ -98,6 +143,8 @@ class Judgement(NamedTuple):
     verdict: Verdict
     # The giver's own probability that this verdict is right; None for a bare verdict.
     confidence: float | None = None
+    # What a yes says of the link.
+    relation: Relation = Relation.EXACT
 
     @classmethod
     def from_probability(cls, probability_of_yes: float) -> Judgement:
@@ -114,6 +161,38 @@ class Answer:
     judgements: tuple[Judgement, ...]
     by: str = PERSON
     cost: Cost = Cost()
+
+
+class Partner(NamedTuple):
+    """A target that an open answer names."""
+
+    target: str
+    # The giver's own probability that the pair is right, however low; None if it gave none.
+    probability: float | None = None
+    relation: Relation = Relation.EXACT
+
+
+@dataclass(frozen=True)
+class OpenAnswer:
+    """Each answered source's partners; the other candidates were passed over.
+
+    No partners means "none". A source that is left out has not been answered.
+    """
+
+    question: OpenQuestion
+    partners: Mapping[str, tuple[Partner, ...]]
+    by: str
+    cost: Cost = Cost()
+
+
+class Capacity(NamedTuple):
+    """The largest open question that a verifier takes. The defaults suit a hosted model."""
+
+    # Longer replies drift, and run into caps on output.
+    elements: int = 200
+    candidates: int = 1500
+    # Of the prompt, by `estimate_tokens`.
+    tokens: int = 90_000
 
 
 class Trust(NamedTuple):
@@ -144,6 +223,9 @@ class Verifier(ABC):
     batch = 8
     # Whether its answers go into the answer log. Those that are not real opinions must not.
     logged = True
+    # Whether a question that is sent and never answered may still be paid for. If so, its cost is
+    # reserved in the log first.
+    billed = True
 
     @abstractmethod
     def prompt(self, question: Question) -> str:
@@ -174,3 +256,29 @@ class Verifier(ABC):
 
         Raise ModelError if it is pointless to go on, after yielding the answers already in hand.
         """
+
+
+class OpenVerifier(Verifier):
+    """A verifier that also takes open questions. `match` prefers those."""
+
+    # In pairs, an open question costs one for each element that it asks about.
+    default_budget = Budget(2000)
+    # Read before each round, so a verifier may lower it after a failure; the sources that it left
+    # unanswered are then put again in smaller questions. None means closed questions only.
+    capacity: Capacity | None = Capacity()
+
+    @abstractmethod
+    def open_prompt(self, question: OpenQuestion) -> str:
+        """The question as this verifier sees it."""
+
+    def open_cost(self, question: OpenQuestion, unit: Unit) -> float:
+        """The most that one attempt at the question can cost."""
+        if unit is Unit.USD:
+            raise InputError(f"{self.name} costs no money: give its budget in pairs or tokens")
+        if unit is Unit.TOKENS:
+            return estimate_tokens(self.open_prompt(question))
+        return len(question.elements)
+
+    @abstractmethod
+    def answer_open(self, questions: Sequence[OpenQuestion]) -> Iterator[OpenAnswer]:
+        """Like `answer`. A cost's `pairs` counts the sources that were answered."""

@@ -20,6 +20,9 @@ class Proposal:
     # The pairs to ask about and report. Any others only compete with them.
     listed: Mask
     notes: tuple[str, ...] = ()
+    # Indexed [pair, relation]: how likely each relation is if the pair is linked at all. None in a
+    # job that looks for equivalences only.
+    relations: Floats | None = None
 
 
 # Takes the two inputs and the pairs that people have decided.
