@@ -1,0 +1,90 @@
+"""The `terms` format: a table, read as a schema with one concept for each term."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from askalign.errors import InputError
+from askalign.readers.tables.grids import Grid
+from askalign.readers.terms.entries import Entry, read_entries
+from askalign.readers.terms.parents import Parents
+from askalign.readers.terms.roles import Columns, Role, column_roles
+from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Scope
+
+
+class TermRow(NamedTuple):
+    """A row as it stands in the file, and the id of its term. Several rows may share a term."""
+
+    id: str
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TermList(Schema):
+    """A schema that keeps the table it came from, so that a result can be written into it."""
+
+    term_list: bool = True
+    header: tuple[str, ...] = ()
+    rows: tuple[TermRow, ...] = field(default=(), repr=False)
+
+
+def read_term_list(
+    grids: Sequence[Grid], *, name: str, origin: str, columns: Columns, label_option: str
+) -> TermList:
+    """Read the first table, and any others that have the same header.
+
+    Args:
+        grids: The tables of a file.
+        name, origin: As in `Schema`.
+        columns: Overrules which column has which `Role`.
+        label_option: How the user would name the label's column, for a message.
+    """
+    first, *others = grids
+    header = tuple(first.header)
+    roles = column_roles(header, columns, where=first.where)
+    if Role.LABEL not in roles:
+        raise InputError(
+            f"{first.where}: cannot tell which of {', '.join(header)} holds the terms' labels; "
+            f"give {label_option}"
+        )
+    alike = [grid for grid in grids if tuple(grid.header) == header]
+    rows = [row for grid in alike for row in grid.rows]
+    if not rows:
+        raise InputError(f"{first.where}: has a header, but lists no terms")
+    entries, ids, notes = read_entries(header, rows, roles)
+    parents = Parents(entries)
+
+    def links(id: str) -> tuple[Link, ...]:
+        return tuple(Link(LinkType.PARENT, parent) for parent in sorted(set(parents.of[id])))
+
+    terms = [_term(entry, links(entry.id)) for entry in entries]
+    headings = [
+        Element(id, Kind.CONCEPT, (Name(label),), links=links(id), context_only=True)
+        for id, label in parents.headings.items()
+    ]
+    notes += parents.notes
+    if any(cell.strip().lower() != role for role, cell in zip(roles, header, strict=True)):
+        read_as = (f"{role}={cell.strip()}" for role, cell in zip(roles, header, strict=True))
+        notes.insert(0, f"took the columns as {', '.join(read_as)}")
+    if skipped := [grid.where for grid in others if tuple(grid.header) != header]:
+        notes.append(f"skipped, as the header differs from the first: {'; '.join(skipped)}")
+    return TermList(
+        name,
+        (*terms, *headings),
+        origin,
+        notes=(*(note for grid in alike for note in grid.notes), *notes),
+        header=header,
+        rows=tuple(TermRow(id, cells) for id, (_, cells) in zip(ids, rows, strict=True)),
+    )
+
+
+def _term(entry: Entry, links: tuple[Link, ...]) -> Element:
+    synonyms = (text for text in dict.fromkeys(entry.synonyms) if text != entry.label)
+    return Element(
+        entry.id,
+        Kind.CONCEPT,
+        names=(Name(entry.label), *(Name(text, Scope.EXACT) for text in synonyms)),
+        description=entry.description,
+        links=links,
+        frequency=entry.frequency,
+    )
