@@ -2,12 +2,11 @@
 
 import re
 from itertools import accumulate
-from pathlib import Path
 
 lazy import pyhornedowl
 lazy from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
-from askalign.readers.files import Text, check_depth, read_xml, reading
+from askalign.readers.files import File, Text, check_depth, read_xml, reading
 from askalign.readers.ontologies.graph import BLANK, Graph
 from askalign.readers.ontologies.obo import obo_graph
 from askalign.support.extras import require
@@ -21,7 +20,7 @@ _TOKENS = re.compile(
 )
 
 
-def _parse(path: Path, data: bytes | str, syntax: str) -> Graph:
+def _parse(path: File, data: bytes | str, syntax: str) -> Graph:
     graph = Graph()
     statements = graph.statements
     with reading(path, SyntaxError, ValueError):
@@ -40,7 +39,7 @@ def _parse(path: Path, data: bytes | str, syntax: str) -> Graph:
     return graph
 
 
-def _parse_owl(path: Path, text: str, *, xml: bool) -> Graph:
+def _parse_owl(path: File, text: str, *, xml: bool) -> Graph:
     require("pyhornedowl", extra="owl", purpose=f"reading {path}")
     with reading(path, ValueError):
         ontology = pyhornedowl.open_ontology_from_string(text, "owx" if xml else "ofn")
@@ -49,7 +48,7 @@ def _parse_owl(path: Path, text: str, *, xml: bool) -> Graph:
     return graph
 
 
-def read_graph(path: Path, format: str) -> Graph:
+def read_graph(path: File, format: str) -> Graph:
     """The statements of a file in `format`, one of the ontology formats in `readers.FORMATS`."""
     if format == "rdf-xml":
         return _parse(path, read_xml(path), "rdf")

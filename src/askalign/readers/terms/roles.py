@@ -43,7 +43,8 @@ _HEADERS = {
     Role.CODE: [
         r"(source |concept |term |local )?id",
         r"(source |concept |term |local )?code|notation|curie|uri|iri|identifier",
-        r"(?!(domain|vocabulary|concept class|unit) )(.* )?(code|id|num|number|no|nr|key|sku)|.*code",
+        r"(?!(domain|vocabulary|concept class|unit) )(.* )?(code|id|num|number|no|nr|key|sku)",
+        r"(?!zip|post|bar)\w+code",
     ],
     Role.LABEL: [
         rf"(preferred |pref ?|source |concept |term |long common )?({_LABEL_WORDS})",
