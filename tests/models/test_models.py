@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from askalign.models.encoder import ENGLISH, load_encoder
 from askalign.models.flan_t5 import FlanT5
+from askalign.models.hub import revision
 from askalign.models.language import MAX_TOKENS
 from askalign.models.pytorch import TorchModel
 
@@ -87,8 +88,10 @@ def ask(model, prompts):
 
 def test_the_encoder_agrees_with_float32():
     texts = ["postal code", "renal artery of the left kidney", "zip"]
-    weights = load_file(hf_hub_download(ENGLISH, "model.safetensors"))
-    tokenizer = Tokenizer.from_file(hf_hub_download(ENGLISH, "tokenizer.json"))
+    weights = load_file(hf_hub_download(ENGLISH, "model.safetensors", revision=revision(ENGLISH)))
+    tokenizer = Tokenizer.from_file(
+        hf_hub_download(ENGLISH, "tokenizer.json", revision=revision(ENGLISH))
+    )
     tokenizer.no_padding()
     expected = [plain_bert(weights, tokenizer.encode(text).ids) for text in texts]
     assert (load_encoder(ENGLISH).embed(texts) * expected).sum(axis=1).min() > 0.98
@@ -102,7 +105,7 @@ def test_a_vector_does_not_depend_on_the_other_texts():
 
 
 def test_flan_t5_agrees_with_float32(t5):
-    weights = load_file(hf_hub_download(SMALL, "model.safetensors"))
+    weights = load_file(hf_hub_download(SMALL, "model.safetensors", revision=revision(SMALL)))
     logits = np.array([plain_t5(weights, t5.tokens(prompt)) for prompt in PROMPTS])
     expected = logsumexp(logits[:, t5.yes], axis=1) - logsumexp(logits[:, t5.no], axis=1)
     assert np.ptp(expected) > 0.8

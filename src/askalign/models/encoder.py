@@ -1,5 +1,6 @@
-"""Sentence embeddings from a BERT-family model, mean-pooled."""
+"""Sentence embeddings from a BERT-family model."""
 
+import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,7 +12,9 @@ lazy import ctranslate2
 lazy from ctranslate2 import specs
 lazy from tokenizers import Tokenizer
 
-from askalign.models.store import converted, workers
+from askalign.models.hub import TOKENIZER
+from askalign.models.pooling import Pooling, published_steps
+from askalign.models.store import checked_settings, converted, read_original, save_int8, workers
 from askalign.support.arrays import Floats
 from askalign.support.progress import progress_bar
 
@@ -20,12 +23,17 @@ MULTILINGUAL = "sentence-transformers/LaBSE"
 
 _MAX_TOKENS = 64
 _TOKENS_PER_BATCH = 512
+_OTHERWISE = "name a model's folder with --encoder"
 
 
 class Encoder:
+    """`model` is a hub name or a folder, with BERT's architecture."""
+
     def __init__(self, model: str) -> None:
-        folder = converted(model, _bert, otherwise="name a model's folder with --encoder")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        folder = converted(model, _convert, check=_check, otherwise=_OTHERWISE)
+        # The matchers' weights are fitted on the mean, for both of the default encoders.
+        self._pool = Pooling() if model in (ENGLISH, MULTILINGUAL) else Pooling.load(folder)
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._model = ctranslate2.Encoder(str(folder), inter_threads=workers(), intra_threads=1)
@@ -45,9 +53,7 @@ class Encoder:
 
         def run(batch: Sequence[int]) -> Floats:
             output = self._model.forward_batch([tokens[at] for at in batch])
-            pooled: Floats = np.asarray(output.last_hidden_state).mean(axis=1)
-            pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
-            return pooled
+            return self._pool(np.asarray(output.last_hidden_state))
 
         parts = []
         with (
@@ -66,10 +72,33 @@ class Encoder:
 load_encoder = cache(Encoder)
 
 
-def _bert(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -> Any:
-    weights = {name.removeprefix("bert."): array for name, array in weights.items()}
-    if config["model_type"] != "bert" or config["hidden_act"] != "gelu":
-        raise ValueError("only encoders with BERT's architecture are supported")
+def check_encoder(model: str) -> None:
+    """Raise ModelError if the model cannot serve as an encoder, without fetching its weights."""
+    checked_settings(model, _check, otherwise=_OTHERWISE)
+
+
+def _check(original: Path) -> None:
+    config = json.loads((original / "config.json").read_bytes())
+    needed = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+    for setting, value in needed.items():
+        if config.get(setting, value) != value:
+            raise ValueError(
+                f"its {setting} is {config[setting]}, and an encoder must have BERT's architecture"
+            )
+    published_steps(original)
+
+
+def _convert(original: Path, folder: Path) -> None:
+    save_int8(_bert(*read_original(original)), folder)
+    Pooling.published(original).save(folder)
+
+
+def _bert(config: dict[str, Any], weights: dict[str, Floats]) -> Any:
+    # The first BERT checkpoints call a norm's parameters gamma and beta.
+    weights = {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): array
+        for name, array in weights.items()
+    }
 
     def norm(spec: Any, name: str) -> None:
         spec.gamma = weights[f"{name}.LayerNorm.weight"]
@@ -108,5 +137,5 @@ def _bert(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -
     spec = specs.TransformerEncoderModelSpec(encoder)
     spec.register_vocabulary([str(token) for token in range(len(encoder.embeddings[0].weight))])
     spec.config.unk_token = "0"
-    spec.config.layer_norm_epsilon = config["layer_norm_eps"]
+    spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
     return spec

@@ -9,8 +9,9 @@ lazy import ctranslate2
 lazy from ctranslate2 import specs
 lazy from tokenizers import Tokenizer
 
+from askalign.models.hub import TOKENIZER
 from askalign.models.language import LanguageModel, answer_tokens, clipped
-from askalign.models.store import converted, workers
+from askalign.models.store import converted, read_original, save_int8, workers
 from askalign.support.arrays import Floats
 
 # Padding (which also starts the decoder), end and unknown.
@@ -20,8 +21,8 @@ _PER_WORKER = 4
 
 class FlanT5(LanguageModel):
     def __init__(self, model: str) -> None:
-        folder = converted(model, _t5, otherwise="go without it: --verifier none")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        folder = converted(model, _convert, otherwise="go without it: --verifier none")
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._model = ctranslate2.Translator(str(folder), inter_threads=workers(), intra_threads=1)
         self.yes, self.no = answer_tokens(self._tokenizer)
         self.batch = _PER_WORKER * workers()
@@ -41,6 +42,10 @@ class FlanT5(LanguageModel):
             return_logits_vocab=True,
         )
         return np.array([np.asarray(result.logits[0][0]) for result in results])[:, len(_SPECIAL) :]
+
+
+def _convert(original: Path, folder: Path) -> None:
+    save_int8(_t5(*read_original(original), original / TOKENIZER), folder)
 
 
 def _t5(config: dict[str, Any], weights: dict[str, Floats], tokenizer: Path) -> Any:

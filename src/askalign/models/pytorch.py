@@ -6,6 +6,7 @@ lazy import torch
 lazy import transformers
 
 from askalign.errors import ModelError
+from askalign.models.hub import revision
 from askalign.models.language import LanguageModel, answer_tokens, clipped
 from askalign.support.arrays import Floats
 from askalign.support.extras import require
@@ -14,15 +15,19 @@ from askalign.support.extras import require
 class TorchModel(LanguageModel):
     def __init__(self, model: str) -> None:
         require("torch", extra="torch", purpose=f"local:{model}", error=ModelError)
-        gpu = torch.cuda.is_available()
+        gpu, commit = torch.cuda.is_available(), revision(model)
         try:
-            self._seq2seq = transformers.AutoConfig.from_pretrained(model).is_encoder_decoder
+            self._seq2seq = transformers.AutoConfig.from_pretrained(
+                model, revision=commit
+            ).is_encoder_decoder
             kind = "AutoModelForSeq2SeqLM" if self._seq2seq else "AutoModelForCausalLM"
             # T5 overflows in float16; bfloat16 has float32's range.
             dtype = torch.bfloat16 if gpu else torch.float32
-            loaded = getattr(transformers, kind).from_pretrained(model, dtype=dtype)
+            loaded = getattr(transformers, kind).from_pretrained(
+                model, revision=commit, dtype=dtype
+            )
             self._model = loaded.to("cuda" if gpu else "cpu").eval()
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, revision=commit)
         except (OSError, ValueError, RuntimeError) as error:
             raise ModelError(
                 f"cannot load the model {model}: {str(error).splitlines()[0]} "

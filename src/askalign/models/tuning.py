@@ -10,17 +10,19 @@ lazy import torch
 lazy import transformers
 
 from askalign.errors import ModelError
+from askalign.models.encoder import check_encoder
+from askalign.models.hub import revision
 from askalign.models.store import cache_folder, drafting
 from askalign.support.progress import progress_bar
 
 _PER_STEP = 32
-_MOST_STEPS, _MOST_EPOCHS = 400, 3
+_MAX_STEPS, _MAX_EPOCHS = 400, 3
 _LEARNING_RATE = 1e-4
 _TEMPERATURE = 0.05
 _MAX_TOKENS = 24
 
 
-class Lesson(NamedTuple):
+class Triplet(NamedTuple):
     """Two names of one element, and the name of a sibling, which is like them but not the same."""
 
     name: str
@@ -28,14 +30,18 @@ class Lesson(NamedTuple):
     sibling: str
 
 
-def tuned(model: str, lessons: Sequence[Lesson]) -> str:
+Lesson = Triplet
+
+
+def tuned(model: str, triplets: Sequence[Triplet]) -> str:
     """The folder of the tuned model. It is kept, so the same inputs are learnt only once."""
-    key = hashlib.sha256(ascii([model, lessons]).encode()).hexdigest()[:16]
+    key = hashlib.sha256(ascii([model, revision(model), triplets]).encode()).hexdigest()[:16]
     folder = cache_folder() / "tuned" / key
     if not folder.exists():
+        check_encoder(model)
         try:
             with drafting(folder) as draft:
-                _train(model, lessons, draft)
+                _train(model, triplets, draft)
         except ImportError as error:
             raise ModelError("--tune needs PyTorch: install askalign[torch]") from error
         except (OSError, ValueError) as error:
@@ -43,16 +49,18 @@ def tuned(model: str, lessons: Sequence[Lesson]) -> str:
     return str(folder)
 
 
-def _train(model: str, lessons: Sequence[Lesson], folder: Path) -> None:
+def _train(model: str, triplets: Sequence[Triplet], folder: Path) -> None:
     """Each name learns to pick its synonym from among a batch's synonyms and siblings."""
     transformers.logging.disable_progress_bar()
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model, revision=revision(model))
     # Without dropout, the same inputs give the same model.
-    encoder = transformers.AutoModel.from_pretrained(model).to(device).eval()
+    encoder = (
+        transformers.AutoModel.from_pretrained(model, revision=revision(model)).to(device).eval()
+    )
     encoder.embeddings.requires_grad_(False)
-    size = min(_PER_STEP, len(lessons))
-    steps = min(_MOST_STEPS, _MOST_EPOCHS * len(lessons) // size)
+    size = min(_PER_STEP, len(triplets))
+    steps = min(_MAX_STEPS, _MAX_EPOCHS * len(triplets) // size)
     optimiser = torch.optim.AdamW(encoder.encoder.parameters(), _LEARNING_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
 
@@ -64,8 +72,8 @@ def _train(model: str, lessons: Sequence[Lesson], folder: Path) -> None:
         return torch.nn.functional.normalize(states.sum(dim=1))
 
     rng = random.Random(0)
-    # Lessons of like length waste little on padding.
-    ordered = sorted(lessons, key=lambda lesson: max(map(len, lesson)) + 10 * rng.random())
+    # Triplets of like length waste little on padding.
+    ordered = sorted(triplets, key=lambda triplet: max(map(len, triplet)) + 10 * rng.random())
     with progress_bar("Tuning the encoder", steps, "steps") as bar:
         for _ in range(steps):
             start = rng.randrange(len(ordered) - size + 1)
