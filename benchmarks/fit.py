@@ -13,10 +13,20 @@ import numpy as np
 from scipy.special import expit
 
 from askalign.inference.matching.marginals import competition
-from askalign.matchers.candidates import BASE_RATE, SITUATIONS, Candidates
-from askalign.matchers.pool import Pool
-from askalign.matchers.prior import MOST_SHARING, SHARING, WEIGHTS_FILE, crowding
-from askalign.matchers.retrieval import among
+from askalign.matchers.candidates import Candidates, Estimate
+from askalign.matchers.ends import among
+from askalign.matchers.features import BASE_RATE, direct_evidence, flattened, in_context
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.retrieval import retrieve
+from askalign.matchers.scoring.linear import (
+    MOST_SHARING,
+    SHARING,
+    SITUATIONS,
+    WEIGHTS_FILE,
+    crowding,
+    situations_of,
+)
 from askalign.writers import write_table
 from benchmarks.alterations import altered
 from benchmarks.suites import Bench, Case
@@ -36,11 +46,16 @@ class Example:
     alteration: str = ""
     weight: float = 1.0
 
+    def __post_init__(self):
+        self.evidence = direct_evidence(self.candidates)
+        self.situations = situations_of(self.candidates, self.evidence)
+
     @classmethod
     def of(cls, case, source, target, matches, alteration=""):
-        pool = Pool(source, target)
-        candidates = Candidates(pool, None)
-        truth = among(candidates.ends, pool.number(matches))
+        index = ElementIndex(source, target)
+        profiles = Profiles.of(index)
+        candidates = Candidates(profiles, retrieve(profiles))
+        truth = among(candidates.ends, index.ends_of(matches))
         return cls(case, candidates, truth, alteration)
 
 
@@ -76,15 +91,15 @@ class Design:
             dtype=np.float32,
         )
         parts = [(e, e.candidates, kept) for e, kept in zip(found, keep, strict=True)]
-        offsets = np.cumsum([0] + [len(c.pool) for _, c, _ in parts])
+        offsets = np.cumsum([0] + [len(c.index) for _, c, _ in parts])
         self.ends = np.hstack(
             [c.ends[:, k] + o for (_, c, k), o in zip(parts, offsets, strict=False)]
         )
         self.truth = np.concatenate([e.truth[kept] for e, _, kept in parts]).astype(float)
-        self.situations = np.concatenate([c.situations[kept] for _, c, kept in parts])
+        self.situations = np.concatenate([e.situations[kept] for e, _, kept in parts])
         self.example = np.repeat(np.arange(len(found)), [kept.sum() for kept in keep])
         # The same, with a row for each element.
-        sides = [[len(side) for side in c.pool.sides] for _, c, _ in parts]
+        sides = [[len(side) for side in c.index.sides] for _, c, _ in parts]
         self.z = np.vstack(
             [
                 np.repeat(np.column_stack(list(s.values())), n, 0)
@@ -92,7 +107,7 @@ class Design:
             ]
         )
         self.owner = np.repeat(np.arange(len(found)), np.diff(offsets))
-        self.usual = np.array([np.bincount(c.situations).argmax() for _, c, _ in parts])[self.owner]
+        self.usual = np.array([np.bincount(e.situations).argmax() for e, _, _ in parts])[self.owner]
 
     def believe(self, weights):
         """Each pair's own log-odds, its marginal log-odds, and each element's sharing."""
@@ -195,7 +210,7 @@ def fit(bench: Bench) -> None:
 
 def write_weights(found: list[Example], files: dict[Path, tuple[str, ...]]) -> None:
     """Each file is fitted without its families, starting from the first file's weights."""
-    evidence = [e.candidates.evidence for e in found]
+    evidence = [e.evidence for e in found]
     signs = [crowding(e.candidates, None) for e in found]
     everything = Design(found, evidence, signs, [np.ones(len(e.truth), bool) for e in found])
     cuts = np.cumsum([len(e.truth) for e in found])[:-1]
@@ -211,7 +226,7 @@ def write_weights(found: list[Example], files: dict[Path, tuple[str, ...]]) -> N
         fitted = early.fit(weights, first, 6)
         own, marginal, _ = everything.believe(fitted)
         context = [
-            e.candidates.in_context(o, expit(m))
+            in_context(e.evidence, e.candidates, Estimate(o, expit(m), flattened(e.evidence)))
             for e, o, m in zip(found, np.split(own, cuts), np.split(marginal, cuts), strict=True)
         ]
         crowds = [

@@ -9,13 +9,16 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from askalign.matchers import abbreviations, permitted, retrieval, rivals
-from askalign.matchers.names import Names
-from askalign.matchers.pool import Pool
-from askalign.matchers.retrieval import nearest
-from askalign.matchers.values import ValueProfiles
-from askalign.matchers.vectors import crossed, ngrams, normalised
-from askalign.matchers.wording import Wording
+from askalign.matchers import abbreviations
+from askalign.matchers.candidates import Candidates, Estimate
+from askalign.matchers.ends import distinct
+from askalign.matchers.features import permitted, rivals
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.nearest import nearest
+from askalign.matchers.profiles.names import NameProfiles
+from askalign.matchers.profiles.values import ValueProfiles
+from askalign.matchers.vectors import cross_parts, ngrams, normalised
+from askalign.matchers.word_alignment import WordAlignment
 from askalign.schema import (
     DataType,
     Element,
@@ -56,7 +59,9 @@ def test_marks_that_spell_a_word_are_kept(words):
 def test_a_synonym_in_a_script_without_case_is_no_acronym():
     names = (Name("potato"), Name("土豆", Scope.EXACT), Name("POT", Scope.EXACT))
     schema = Schema("s", (Element("a", Kind.CLASS, names),))
-    closeness = {alias.text: alias.closeness for alias in Pool(schema, schema).aliases}
+    closeness = {
+        variant.text: variant.closeness for variant in ElementIndex(schema, schema).variants
+    }
     assert closeness["pot"] < 0.5 < 0.9 < closeness["土豆"]
 
 
@@ -74,7 +79,10 @@ def test_data_with_gaps_is_not_taken_for_lists_of_permitted_values(type, rows, l
         Element(id, Kind.COLUMN, (Name(id),), type=type, values=Values(own))
         for id, own in zip("abc", cells, strict=True)
     )
-    assert ValueProfiles(Pool(Schema("s", tuple(elements)), columns("t", "x"))).listed == listed
+    assert (
+        ValueProfiles(ElementIndex(Schema("s", tuple(elements)), columns("t", "x"))).side_with_lists
+        == listed
+    )
 
 
 def test_ngrams_count_runs_within_each_text():
@@ -94,7 +102,7 @@ def test_crossed_lists_every_pair_of_parts():
         for pair, (s, t) in enumerate(ends.T)
         for a, b in product(range(*starts[s : s + 2]), range(*starts[t : t + 2]))
     ]
-    parts, pairs = crossed(starts, ends)
+    parts, pairs = cross_parts(starts, ends)
     assert list(zip(*parts, pairs, strict=True)) == expected
 
 
@@ -112,7 +120,7 @@ def test_the_clustered_search_finds_nearly_every_nearest_row(monkeypatch):
     rows = normalised(rng.normal(size=(60, 32)).repeat(50, axis=0) + rng.normal(size=(3000, 32)))
     queries = rows[::3] + rng.normal(0, 0.05, (1000, 32))
     exact = set(map(tuple, nearest(queries, rows, 2).T))
-    monkeypatch.setattr(retrieval, "_EXACT_PAIRS", 0)
+    monkeypatch.setattr("askalign.matchers.nearest.MAX_EXACT_PAIRS", 0)
     assert (
         0.95 * len(exact) < len(exact & set(map(tuple, nearest(queries, rows, 2).T))) < len(exact)
     )
@@ -124,18 +132,18 @@ def test_wording_explains_each_word_by_the_likest():
     labels = [
         sorted({" ".join(rng.sample(words, rng.randint(1, 4))) for _ in range(12)}) for _ in "st"
     ]
-    pool = Pool(columns("s", *labels[0]), columns("t", *labels[1]))
-    names = Names(pool)
-    aliases = pool.starts[np.array(list(product(*pool.sides))).T]
+    index = ElementIndex(columns("s", *labels[0]), columns("t", *labels[1]))
+    names = NameProfiles(index)
+    variants = index.starts[np.array(list(product(*index.sides))).T]
 
     def share(own, other):
         own, other = (names.words[slice(*names.starts[at : at + 2])] for at in (own, other))
         best = [names.spelt_alike(np.array([[word] * len(other), other])).max() for word in own]
-        return np.average(best, weights=names.rarity[own])
+        return np.average(best, weights=names.idf[own])
 
-    expected = [min(share(a, b), share(b, a)) for a, b in aliases.T]
-    wording = Wording(aliases, names.words, names.starts, names.rarity)
-    assert wording.explain(names.spelt_alike(wording.facing)).less == pytest.approx(
+    expected = [min(share(a, b), share(b, a)) for a, b in variants.T]
+    alignment = WordAlignment(variants, names.words, names.starts, names.idf)
+    assert alignment.explain(names.spelt_alike(alignment.facing)).less == pytest.approx(
         expected, abs=1e-5
     )
 
@@ -159,13 +167,13 @@ def test_abbreviations_are_ordered_by_plausibility():
     ],
 )
 def test_a_label_is_spelt_out(name, reading):
-    assert Pool(columns("s", name), columns("t", "x")).aliases[0].text == reading
+    assert ElementIndex(columns("s", name), columns("t", "x")).variants[0].text == reading
 
 
 def test_initials_are_learnt_from_the_job():
     source = columns("s", "wq_officer", "wq_grade")
-    pool = Pool(source, columns("t", "water quality officer", "water quality level"))
-    assert pool.aliases[0].text == "water quality grade"
+    index = ElementIndex(source, columns("t", "water quality officer", "water quality level"))
+    assert index.variants[0].text == "water quality grade"
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
@@ -194,8 +202,8 @@ def test_a_list_permits_values_that_are_spelt_a_little_otherwise():
         )
 
     data = side(x="sandy-loam|sandy-loam|heavy clays|heavy clays")
-    pool = Pool(data, side(a="sandy loam|heavy clay|peat", b="oak|birch|alder"))
-    evidence = permitted.compare(pool, np.array([[0, 0], [1, 2]]), 1)
+    index = ElementIndex(data, side(a="sandy loam|heavy clay|peat", b="oak|birch|alder"))
+    evidence = permitted.compare(index, np.array([[0, 0], [1, 2]]), 1)
     assert evidence["values permitted"][0] > 0.5
     assert evidence["values permitted"][1] == 0
     assert evidence["values not permitted"][1] == -1
@@ -203,7 +211,7 @@ def test_a_list_permits_values_that_are_spelt_a_little_otherwise():
 
 def test_rivals_equal_a_plain_count():
     rng = np.random.default_rng(0)
-    ends = retrieval.distinct(rng.integers(0, 6, (2, 25)) + np.array([[0], [6]]), 12)
+    ends = distinct(rng.integers(0, 6, (2, 25)) + np.array([[0], [6]]), 12)
     log_odds, chances = rng.normal(0, 3, len(ends[0])), rng.random(len(ends[0]))
     others = [
         [(row == row[at]) & (np.arange(len(row)) != at) for row in ends]
@@ -213,7 +221,7 @@ def test_rivals_equal_a_plain_count():
         np.mean([np.clip(own - log_odds[o].max(initial=-np.inf), -4, 0) for o in both])
         for own, both in zip(log_odds, others, strict=True)
     ]
-    evidence = rivals.contest(ends, log_odds, chances)
+    evidence = rivals.contest(Candidates(None, ends), Estimate(log_odds, chances, {}))
     assert evidence["behind rivals"] == pytest.approx(behind)
     crowds = [max(chances[o].sum() for o in both) for both in others]
     assert evidence["likely rivals"] == pytest.approx(-np.log1p(crowds))

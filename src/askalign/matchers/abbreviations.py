@@ -1,4 +1,4 @@
-"""Evidence that one name is short for the other: clipped words, initials, dropped vowels."""
+"""How one name can be short for another: clipped words, initials, dropped vowels."""
 
 import math
 from functools import lru_cache
@@ -9,8 +9,8 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
-from askalign.matchers.pool import Pool
-from askalign.matchers.vectors import crossed, largest, ngrams, tf_idf
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.vectors import cross_parts, group_max, ngrams, tf_idf
 from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints
 from askalign.text.tokens import STOP_WORDS
@@ -28,27 +28,27 @@ _TELLING_LETTERS = 2.0
 _MAX_LETTERS = 48
 
 
-def fits(pool: Pool, ends: Ints) -> Floats:
+def fits(index: ElementIndex, ends: Ints) -> Floats:
     """From 0 to 1, how surely one end's name spells out or equals the other's."""
-    aliases, pair = crossed(pool.starts, ends)
+    variants, pair = cross_parts(index.starts, ends)
     # Of a term, only the label is tried.
-    tried = pool.are(Kind.COLUMN)[pool.owners] | (np.diff(pool.owners, prepend=-1) > 0)
-    keep = tried[aliases].all(axis=0)
-    aliases, pair = aliases[:, keep], pair[keep]
-    lengths = np.array([len(text) for text in pool.glued])
-    short, long = np.where(lengths[aliases[0]] <= lengths[aliases[1]], aliases, aliases[::-1])
-    common = cpdist(pool.glued[short], pool.glued[long], scorer=LCSseq.similarity)
+    tried = index.are(Kind.COLUMN)[index.owners] | (np.diff(index.owners, prepend=-1) > 0)
+    keep = tried[variants].all(axis=0)
+    variants, pair = variants[:, keep], pair[keep]
+    lengths = np.array([len(text) for text in index.unspaced])
+    short, long = np.where(lengths[variants[0]] <= lengths[variants[1]], variants, variants[::-1])
+    common = cpdist(index.unspaced[short], index.unspaced[long], scorer=LCSseq.similarity)
     inside = (common == lengths[short]) & (common > 0) & (common <= _MAX_LETTERS)
 
     fit = np.zeros(len(pair))
     fit[inside] = [
-        math.exp(-cost(pool.aliases[a].words, pool.aliases[b].words))
+        math.exp(-cost(index.variants[a].words, index.variants[b].words))
         for a, b in zip(short[inside].tolist(), long[inside].tolist(), strict=True)
     ]
     fit *= np.where(
         lengths[short] == lengths[long], 1, -np.expm1(-lengths[short] / _TELLING_LETTERS)
     )
-    return largest(fit * pool.closeness[aliases].prod(axis=0), pair, ends.shape[1])
+    return group_max(fit * index.closeness[variants].prod(axis=0), pair, ends.shape[1])
 
 
 def cost(short: tuple[str, ...], long: tuple[str, ...]) -> float:
@@ -91,11 +91,11 @@ def _piece(piece: str, word: str) -> float | None:
     return math.inf if any(skeleton.startswith(piece) for skeleton in skeletons) else None
 
 
-def sketches(pool: Pool) -> csr_array:
+def sketches(index: ElementIndex) -> csr_array:
     """For retrieval: each column's label as a person might shorten it, in letter pairs."""
     texts = []
-    for element, start in zip(pool.elements, pool.starts, strict=False):
-        words = pool.aliases[start].words if element.kind is Kind.COLUMN else ()
+    for element, start in zip(index.elements, index.starts, strict=False):
+        words = index.variants[start].words if element.kind is Kind.COLUMN else ()
         forms = ["".join(word[:keep] for word in words) for keep in (1, 2, 3)]
         forms += ["".join(words).translate(vowels) for vowels in _NO_VOWELS]
         texts.append(f" {' '.join(forms)} " if words else "")

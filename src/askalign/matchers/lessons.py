@@ -1,36 +1,5 @@
-"""What two inputs can teach an encoder: their own synonyms, and siblings that are not the same."""
+"""An old name, until its importers have moved."""
 
-import random
-from itertools import pairwise
+from askalign.matchers.triplets import synonym_triplets as lessons
 
-from askalign.errors import InputError
-from askalign.models.tuning import Lesson
-from askalign.schema import Element, Schema, Scope
-from askalign.text.tokens import phrase
-
-_FEWEST = 32
-
-
-def lessons(source: Schema, target: Schema) -> list[Lesson]:
-    rng, found = random.Random(0), []
-    for schema in (source, target):
-        terms = sorted((e for e in schema if e.matchable and e.names), key=lambda e: e.id)
-        for element in terms:
-            names = _names(element)
-            family = rng.choice([*map(schema.children, schema.parents(element))] or [terms])
-            rng.shuffle(names)
-            for name, synonym in pairwise(names):
-                sibling = rng.choice(family if len(family) > 1 else terms)
-                if set(names).isdisjoint(others := _names(sibling)) and others:
-                    found.append(Lesson(name, synonym, rng.choice(others)))
-    if len(found) < _FEWEST:
-        raise InputError(
-            f"--tune learns from synonyms, and {source.name} and {target.name} have too few: "
-            "leave it out"
-        )
-    return found
-
-
-def _names(element: Element) -> list[str]:
-    exact = (name for name in element.names if name.scope in (Scope.LABEL, Scope.EXACT))
-    return sorted({phrase(name.text) for name in exact})
+__all__ = ["lessons"]

@@ -1,36 +1,31 @@
 """Candidate pairs: each element's nearest on the other side, under several kinds of vector."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from askalign.matchers.pool import Pool
-from askalign.matchers.vectors import Rows, matrix, normalised, top_products
+from askalign.matchers import abbreviations
+from askalign.matchers.ends import NO_PAIRS, among, distinct
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.nearest import nearest
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.vectors import Rows
 from askalign.schema import Kind
-from askalign.support.arrays import Floats, Ints, Mask
+from askalign.support.arrays import Ints
 
-NO_PAIRS: Ints = np.zeros((2, 0), int)
 # Up to this many pairs, all are candidates.
 ALL_PAIRS = 10_000
 _NEAREST = range(4, 16)
-# Dense similarities are computed this many at a time.
-_BLOCK = 1_000_000
-# A sparse search uses its rarest features, up to this many products for each row.
-_PRODUCTS_PER_ROW = 1500
-# Past this many pairs, a dense search looks only in the clusters nearest to each query.
-_EXACT_PAIRS = 50_000_000
-_CLUSTERS_SEARCHED = 10
 
 
-def retrieve(pool: Pool, views: Sequence[tuple[Rows, Ints]]) -> Ints:
-    """A view is a matrix of unit rows, and the element that owns each row."""
-    found = [NO_PAIRS]
-    for sources, targets in _comparable(pool):
+def retrieve(profiles: Profiles, *, required: Ints = NO_PAIRS, excluded: Ints = NO_PAIRS) -> Ints:
+    """The candidate pairs' ends, ordered by source. A required pair is never excluded."""
+    index, found = profiles.index, [NO_PAIRS]
+    for sources, targets in _comparable(index):
         if len(sources) * len(targets) <= ALL_PAIRS:
             found.append(np.stack(np.meshgrid(sources, targets)).reshape(2, -1))
             continue
-        for rows, owners in views:
+        for rows, owners in _views(profiles):
             sides = [np.flatnonzero(np.isin(owners, side)) for side in (sources, targets)]
             for side, elements in enumerate((sources, targets)):
                 # The fewer elements a side has, the further each can afford to look.
@@ -39,89 +34,33 @@ def retrieve(pool: Pool, views: Sequence[tuple[Rows, Ints]]) -> Ints:
                 near = nearest(rows[own], rows[other], count)
                 ends = owners[np.stack([own[near[0]], other[near[1]]])]
                 found.append(ends[::-1] if side else ends)
-    return distinct(np.hstack(found), len(pool))
+    ends = np.hstack(found)
+    return distinct(np.hstack([ends[:, ~among(ends, excluded)], required]), len(index))
 
 
-def distinct(ends: Ints, elements: int) -> Ints:
-    """Each pair once, ordered by source and then target."""
-    return np.stack(np.divmod(np.unique(ends[0].astype(np.int64) * elements + ends[1]), elements))
+def _views(profiles: Profiles) -> Iterator[tuple[Rows, Ints]]:
+    """Each space to search: a matrix of unit rows, and the element that owns each row."""
+    index, embeddings = profiles.index, profiles.embeddings
+    each, columns = np.arange(len(index)), index.are(Kind.COLUMN)
+    yield profiles.names.searchable(), index.owners
+    yield embeddings.of_elements, each
+    yield profiles.values.rare_values, each
+    if columns.any():
+        yield abbreviations.sketches(index), each
+    if (embeddings.described & columns).any():
+        yield embeddings.of_descriptions, each
 
 
-def among(ends: Ints, others: Ints) -> Mask:
-    """Which of the pairs are also in `others`."""
-    return np.isin([1 << 32, 1] @ ends, [1 << 32, 1] @ others)
-
-
-def _comparable(pool: Pool) -> Iterator[tuple[Ints, Ints]]:
+def _comparable(index: ElementIndex) -> Iterator[tuple[Ints, Ints]]:
     """A property is never a class or a concept; a column may be any of them."""
-    columns, properties = pool.are(Kind.COLUMN), pool.are(Kind.PROPERTY)
-    on_source = np.arange(len(pool)) < pool.split
+    columns, properties = index.are(Kind.COLUMN), index.are(Kind.PROPERTY)
+    on_source = np.arange(len(index)) < index.source_count
     for left, right in (
-        (columns, pool.matchable),
+        (columns, index.matchable),
         (properties, properties | columns),
         (~columns & ~properties, ~properties),
     ):
-        sources = np.flatnonzero(left & pool.matchable & on_source)
-        targets = np.flatnonzero(right & pool.matchable & ~on_source)
+        sources = np.flatnonzero(left & index.matchable & on_source)
+        targets = np.flatnonzero(right & index.matchable & ~on_source)
         if len(sources) and len(targets):
             yield sources, targets
-
-
-def nearest(queries: Rows, rows: Rows, count: int) -> Ints:
-    """For each query, the rows with the largest positive dot products, as (query, row) pairs."""
-    if isinstance(queries, csr_array) and isinstance(rows, csr_array):
-        return _nearest_sparse(queries, rows, count)
-    exact = queries.shape[0] * rows.shape[0] <= _EXACT_PAIRS
-    search = _nearest_dense if exact else _nearest_clustered
-    best, scores = search(np.asarray(queries), np.asarray(rows), count)
-    return np.stack([np.nonzero(scores > 0)[0], best[scores > 0]])
-
-
-def _nearest_sparse(queries: csr_array, rows: csr_array, count: int) -> Ints:
-    holders = [np.bincount(m.indices, minlength=m.shape[1]) for m in (queries, rows)]
-    products = holders[0] * holders[1]
-    rarest = np.argsort(products, kind="stable")
-    affordable = products[rarest].cumsum() <= _PRODUCTS_PER_ROW * (queries.shape[0] + rows.shape[0])
-    useful = np.sort(rarest[affordable])
-    return np.stack(top_products(queries[:, useful], rows[:, useful], count).nonzero())
-
-
-def _nearest_dense(queries: Floats, rows: Floats, count: int) -> tuple[Ints, Floats]:
-    """For each query, its best rows and their scores."""
-    best = np.zeros((len(queries), count), int)
-    scores = np.full(best.shape, -1, np.float32)
-    step = max(_BLOCK // max(len(rows), 1), 1)
-    for start in range(0, len(queries), step):
-        block, at = queries[start : start + step] @ rows.T, slice(start, start + step)
-        each = np.arange(len(block))
-        # A few passes for the maximum are quicker than one partial sort.
-        for rank in range(min(count, len(rows))):
-            best[at, rank] = top = block.argmax(axis=1)
-            scores[at, rank], block[each, top] = block[each, top], -1
-    return best, scores
-
-
-def _nearest_clustered(queries: Floats, rows: Floats, count: int) -> tuple[Ints, Floats]:
-    """The same, approximately: an inverted file over k-means clusters of the rows."""
-    size = int(2 * len(rows) ** 0.5)
-    centres = rows[np.linspace(0, len(rows) - 1, size).astype(int)]
-    for _ in range(3):
-        homes = _nearest_dense(rows, centres, 1)[0][:, 0]
-        members = matrix(homes, np.arange(len(rows)), 1, (size, len(rows)))
-        centres = normalised(members @ rows)
-    searched = _nearest_dense(queries, centres, min(_CLUSTERS_SEARCHED, size))[0]
-    askers = matrix(
-        searched.ravel(), np.arange(searched.size) // searched.shape[1], 1, (size, len(queries))
-    )
-
-    best = np.zeros((len(queries), count), int)
-    scores = np.full(best.shape, -1, np.float32)
-    for cluster in np.flatnonzero(np.diff(members.indptr)):
-        inside, asking = (
-            m.indices[slice(*m.indptr[cluster : cluster + 2])] for m in (members, askers)
-        )
-        found, their = _nearest_dense(queries[asking], rows[inside], count)
-        found, their = np.c_[best[asking], inside[found]], np.c_[scores[asking], their]
-        top = np.arange(len(asking))[:, None], np.argsort(-their, axis=1, kind="stable")[:, :count]
-        best[asking], scores[asking] = found[top], their[top]
-    return best, scores

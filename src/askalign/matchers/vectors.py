@@ -49,13 +49,13 @@ def ngrams(texts: Sequence[str], size: int) -> csr_array:
     return matrix(owner[:count][whole], columns, 1, (len(texts), len(distinct)))
 
 
-def rarity(rows: csr_array) -> Floats:
+def idf(rows: csr_array) -> Floats:
     """Each column's inverse document frequency."""
     holders = np.bincount(rows.indices, minlength=rows.shape[1])
     return np.log1p(rows.shape[0] / np.maximum(holders, 1)).astype(np.float32)
 
 
-def unit(rows: csr_array, weights: Floats | None = None) -> csr_array:
+def unit_rows(rows: csr_array, weights: Floats | None = None) -> csr_array:
     """Rows of length one from the counts' square roots, so that no one count dominates."""
     data = np.sqrt(rows.data) * (1 if weights is None else weights[rows.indices])
     owner = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
@@ -65,7 +65,7 @@ def unit(rows: csr_array, weights: Floats | None = None) -> csr_array:
 
 
 def tf_idf(rows: csr_array) -> csr_array:
-    return unit(rows, rarity(rows))
+    return unit_rows(rows, idf(rows))
 
 
 def normalised(rows: Floats) -> Floats:
@@ -96,7 +96,7 @@ def top_products(queries: csr_array, rows: csr_array, count: int, least: float =
     return csr_array(sp_matmul_topn(left, right, count, least, n_threads=workers()))
 
 
-def crossed(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+def cross_parts(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Cross the parts of each pair's two ends, where item i has parts starts[i]:starts[i + 1].
 
     Returns the pairs of parts, and which pair each came from.
@@ -114,8 +114,13 @@ def both(mask: Mask, ends: Ints) -> Mask:
     return pairs
 
 
-def largest(values: Floats, groups: Ints, count: int, least: float = 0.0) -> Floats:
+def group_max(values: Floats, groups: Ints, count: int, least: float = 0.0) -> Floats:
     """The largest value in each group."""
     result = np.full(count, least, values.dtype)
     np.maximum.at(result, groups, values)
     return result
+
+
+def centred(values: Floats, present: Mask) -> Floats:
+    """Evidence that only some pairs have: above or below this job's usual, and zero if absent."""
+    return np.where(present, values - (values[present].mean() if present.any() else 0), 0)

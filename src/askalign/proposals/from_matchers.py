@@ -10,10 +10,13 @@ from askalign.errors import InputError
 from askalign.inference.matching.belief import MatchingBelief
 from askalign.matchers.background import with_synonyms
 from askalign.matchers.candidates import Candidates
+from askalign.matchers.ends import among
 from askalign.matchers.groups import with_groups
-from askalign.matchers.pool import Pool
-from askalign.matchers.prior import Prior, Weights, read_weights, weigh
-from askalign.matchers.retrieval import among
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.retrieval import retrieve
+from askalign.matchers.scoring import Scorer
+from askalign.matchers.scoring.linear import read_scorer
 from askalign.proposals.proposal import Proposal
 from askalign.readers import Input, read_schema
 from askalign.readers.mappings.given import Given, Ids
@@ -43,7 +46,7 @@ class Matching:
     # Judge only these pairs.
     only: Given | None = None
     threshold: float | None = None
-    weights: tuple[Weights, Weights] | None = None
+    weights: Scorer | None = None
 
     def __post_init__(self) -> None:
         if self.cardinality not in ("auto", *_SHARING):
@@ -58,21 +61,24 @@ class Matching:
             if (members := set(product(source[s].members, target[t].members))) <= only:
                 only = only - members | {(s, t)}
         background = None if self.background is None else read_schema(self.background)
-        pool = Pool(*with_synonyms(source, target, background))
+        index = ElementIndex(*with_synonyms(source, target, background))
         # A group whose values spell a column leaves no room for its members to equal that column.
         outdone = [p for s, t in groups for p in product(source[s].members, target[t].members)]
-        given, barred = pool.number([*decided, *only, *groups]), pool.number(outdone)
-        candidates = Candidates(pool, self.encoder, given, barred, tune=self.tune)
-        prior = prior_of(candidates, self.weights)
+        given, barred = index.ends_of([*decided, *only, *groups]), index.ends_of(outdone)
+        profiles = Profiles.of(index, self.encoder, tune=self.tune)
+        candidates = Candidates(profiles, retrieve(profiles, required=given, excluded=barred))
+        prior = (self.weights or read_scorer())(candidates)
         if self.cardinality in _SHARING:
-            prior = prior._replace(sharing=np.array(_SHARING[self.cardinality]))
-        belief = believe(candidates, prior)
+            prior = prior._replace(
+                sharing=np.repeat(_SHARING[self.cardinality], list(map(len, index.sides)))
+            )
+        belief = prior.belief(candidates)
         kept = _worth_keeping(belief) | among(candidates.ends, given)
         belief = MatchingBelief(
             belief.ends[:, kept], belief.prior[kept], belief.sharing, threshold=self.threshold
         )
         pairs, reasons = (
-            pool.ids(belief.ends),
+            index.ids(belief.ends),
             {why: part[kept] for why, part in prior.contributions.items()},
         )
         listed = np.array([pair in only for pair in pairs]) if only else np.ones(len(pairs), bool)
@@ -88,14 +94,3 @@ def _worth_keeping(belief: MatchingBelief) -> Mask:
     room = max(_ROOM // max(len(np.unique(sources)), 1), 1)
     kept: Mask = (ranks < room) | (belief.prior > _HOPELESS)
     return kept
-
-
-def prior_of(candidates: Candidates, weights: tuple[Weights, Weights] | None) -> Prior:
-    return weigh(
-        candidates, weights or read_weights(), lambda p: believe(candidates, p).probabilities
-    )
-
-
-def believe(candidates: Candidates, prior: Prior) -> MatchingBelief:
-    sharing = np.repeat(prior.sharing, [len(side) for side in candidates.pool.sides])
-    return MatchingBelief(candidates.ends, prior.log_odds, sharing)

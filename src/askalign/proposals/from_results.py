@@ -10,10 +10,12 @@ from askalign.errors import InputError
 from askalign.inference.ranking.belief import ResultsBelief
 from askalign.inference.ranking.subsets import Selector
 from askalign.matchers.candidates import Candidates
-from askalign.matchers.pool import Pool
-from askalign.matchers.prior import Weights
-from askalign.matchers.results import single_matcher_results
-from askalign.proposals.from_matchers import believe, prior_of
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.retrieval import retrieve
+from askalign.matchers.scoring import Scorer
+from askalign.matchers.scoring.linear import read_scorer
+from askalign.matchers.single_matchers import single_matcher_results
 from askalign.proposals.from_pairs import propose_pairs
 from askalign.proposals.proposal import Proposal
 from askalign.readers.mappings.given import Given, Ids
@@ -35,7 +37,7 @@ class Reranking:
     encoder: str | None = None
     # Whether the matchers' results start level, as in the paper, or by our evidence for them.
     face_value: bool = False
-    weights: tuple[Weights, Weights] | None = None
+    weights: Scorer | None = None
 
     def __post_init__(self) -> None:
         if self.prior is None:
@@ -81,14 +83,15 @@ class Reranking:
     def _from_matchers(
         self, source: Schema, target: Schema
     ) -> tuple[list[tuple[str, frozenset[Ids]]], list[float]]:
-        candidates = Candidates(Pool(source, target), self.encoder)
+        profiles = Profiles.of(ElementIndex(source, target), self.encoder)
+        candidates = Candidates(profiles, retrieve(profiles))
         made = single_matcher_results(candidates) or {"no pairs": np.zeros(len(candidates), bool)}
         support = np.zeros(len(made))
         if not self.face_value:
-            log_odds = believe(candidates, prior_of(candidates, self.weights)).log_odds
+            log_odds = (self.weights or read_scorer())(candidates).belief(candidates).log_odds
             support = np.array(list(made.values())) @ np.clip(
                 log_odds, -_MOST_SUPPORT, _MOST_SUPPORT
             )
-        ids = candidates.pool.ids
+        ids = candidates.index.ids
         results = [(name, frozenset(ids(candidates.ends[:, own]))) for name, own in made.items()]
         return results, np.exp(np.maximum(support - support.max(), -_MOST_BEHIND)).tolist()

@@ -33,7 +33,7 @@ _ENDING = re.compile(
 _GLOSS_WORDS = 5
 
 
-class Alias(NamedTuple):
+class Variant(NamedTuple):
     """One name of an element, ready to compare."""
 
     text: str
@@ -42,21 +42,21 @@ class Alias(NamedTuple):
     language: str = ""
 
 
-def aliases_of(
+def name_variants(
     schemas: Sequence[Schema],
     sides: Sequence[Sequence[Element]],
     descriptions: Sequence[Mapping[str, str]],
     *,
     as_given: bool,
-) -> list[list[Alias]]:
-    """For each element of both sides: at least one alias, its label first."""
+) -> list[list[Variant]]:
+    """For each element of both sides: at least one variant, its label first."""
     given = [[_distinct(_given(element)) for element in side] for side in sides]
     given = given if as_given else list(map(_decompounded, given))
-    words = [{word for own in side for alias in own for word in alias.words} for side in given]
+    words = [{word for own in side for variant in own for word in variant.words} for side in given]
     found = []
     for side, other in zip(given, words[::-1], strict=True):
-        unglue = _ungluer(other, as_given=as_given)
-        found.append([[_reworded(alias, unglue) for alias in own] for own in side])
+        segment = _segmenter(other, as_given=as_given)
+        found.append([[_reworded(variant, segment) for variant in own] for own in side])
     if as_given:
         return found[0] + found[1]
     labels = [{own[0].words for own in side} for side in found]
@@ -64,7 +64,7 @@ def aliases_of(
         _drop_prefixes(elements, side, others)
     initials = _initials([own[0].words for side in found for own in side])
     return [
-        _distinct(_readings(schema, element, described[element.id], own, initials))
+        _distinct(_expansions(schema, element, described[element.id], own, initials))
         for schema, elements, described, side in zip(
             schemas, sides, descriptions, found, strict=True
         )
@@ -72,7 +72,7 @@ def aliases_of(
     ]
 
 
-def _given(element: Element) -> Iterator[Alias]:
+def _given(element: Element) -> Iterator[Variant]:
     for name in element.names:
         text = phrase(name.text)
         acronym = name.scope is not Scope.LABEL and not name.text[1:].islower()
@@ -80,18 +80,18 @@ def _given(element: Element) -> Iterator[Alias]:
         acronym = acronym and not caseless and bool(_ACRONYM.fullmatch(name.text))
         closeness = _ACRONYM_CLOSENESS if acronym else _CLOSENESS[name.scope]
         language = name.language.partition("-")[0].lower()
-        yield Alias(text, split(text)[:_MAX_WORDS], closeness, language)
+        yield Variant(text, split(text)[:_MAX_WORDS], closeness, language)
         if text.endswith((")", "]")) and (bare := _BRACKETED.sub("", text)):
-            yield Alias(bare, split(bare)[:_MAX_WORDS], 0.93 * closeness, language)
+            yield Variant(bare, split(bare)[:_MAX_WORDS], 0.93 * closeness, language)
 
 
-def _readings(
+def _expansions(
     schema: Schema,
     element: Element,
     description: str,
-    given: list[Alias],
+    given: list[Variant],
     initials: dict[str, Words],
-) -> Iterator[Alias]:
+) -> Iterator[Variant]:
     """The label spelt out, which takes the label's place, and then every other way to read it."""
     label, *others = given
     if label.language not in ("", "en") or not label.words:
@@ -134,28 +134,30 @@ def _completed(words: Words, description: Words) -> Words:
     return tuple(map(full, words))
 
 
-def _of(words: Words, closeness: float = 1.0) -> Alias:
-    return Alias(" ".join(words), words[:_MAX_WORDS], closeness)
+def _of(words: Words, closeness: float = 1.0) -> Variant:
+    return Variant(" ".join(words), words[:_MAX_WORDS], closeness)
 
 
-def _reworded(alias: Alias, pieces: Callable[[str], Words]) -> Alias:
-    words = tuple(part for word in alias.words for part in pieces(word))
-    return alias if words == alias.words else alias._replace(text=" ".join(words), words=words)
+def _reworded(variant: Variant, pieces: Callable[[str], Words]) -> Variant:
+    words = tuple(part for word in variant.words for part in pieces(word))
+    return (
+        variant if words == variant.words else variant._replace(text=" ".join(words), words=words)
+    )
 
 
-def _distinct(aliases: Iterable[Alias]) -> list[Alias]:
-    first: dict[tuple[Words, str], Alias] = {}
-    for alias in aliases:
-        first.setdefault((alias.words, alias.language.replace("en", "")), alias)
+def _distinct(variants: Iterable[Variant]) -> list[Variant]:
+    first: dict[tuple[Words, str], Variant] = {}
+    for variant in variants:
+        first.setdefault((variant.words, variant.language.replace("en", "")), variant)
     return list(first.values())[:_MAX_NAMES] or [_of(())]
 
 
 def _drop_prefixes(
-    elements: Sequence[Element], aliases: list[list[Alias]], others: set[Words]
+    elements: Sequence[Element], variants: list[list[Variant]], others: set[Words]
 ) -> None:
     """A prefix on every column of a table says nothing, unless the other side has that name."""
     tables = defaultdict(list)
-    for element, own in zip(elements, aliases, strict=True):
+    for element, own in zip(elements, variants, strict=True):
         if element.kind is Kind.COLUMN and own[0].words:
             tables["".join(element.linked(LinkType.PARENT))].append(own)
     for columns in tables.values():
@@ -199,26 +201,26 @@ def _initials(labels: list[Words]) -> dict[str, Words]:
     }
 
 
-def _decompounded(side: list[list[Alias]]) -> list[list[Alias]]:
+def _decompounded(side: list[list[Variant]]) -> list[list[Variant]]:
     """Many languages join words: `frühbronzezeit` ends in the side's own word `bronzezeit`."""
-    foreign = [alias for own in side for alias in own if alias.language not in ("", "en")]
-    known = {word for alias in foreign for word in alias.text.split() if len(word) > 4}
+    foreign = [variant for own in side for variant in own if variant.language not in ("", "en")]
+    known = {word for variant in foreign for word in variant.text.split() if len(word) > 4}
 
     def parted(word: str) -> str:
         cuts = range(4, min(len(word), _LONGEST_WORD) - 4)
         cut = next((cut for cut in cuts if word[cut:] in known), 0)
         return f"{word[:cut]} {word[cut:]}".strip()
 
-    def apart(alias: Alias) -> Alias:
-        if alias.language in ("", "en"):
-            return alias
-        text = " ".join(map(parted, alias.text.split()))
-        return alias._replace(text=text, words=split(text)[:_MAX_WORDS])
+    def apart(variant: Variant) -> Variant:
+        if variant.language in ("", "en"):
+            return variant
+        text = " ".join(map(parted, variant.text.split()))
+        return variant._replace(text=text, words=split(text)[:_MAX_WORDS])
 
     return [list(map(apart, own)) for own in side] if foreign else side
 
 
-def _ungluer(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
+def _segmenter(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
     """Splits `firstname` where `first` and `name` are known words but the whole is not."""
     parts = {word for word in other if len(word) > 2 or word == "id"}
     known = set(other)
@@ -235,7 +237,7 @@ def _ungluer(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
         return ()
 
     @cache
-    def unglue(word: str) -> Words:
+    def segment(word: str) -> Words:
         if word in known or not 5 < len(word) < _LONGEST_WORD:
             return (word,)
         if found := pieces(word, 4):
@@ -244,4 +246,4 @@ def _ungluer(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
             return ending.groups()
         return (word,)
 
-    return unglue
+    return segment

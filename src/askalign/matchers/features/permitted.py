@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.matchers.pool import Evidence, Pool
-from askalign.matchers.vectors import counted, dots, largest, ngrams, tf_idf, top_products
+from askalign.matchers.candidates import Features
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.vectors import counted, dots, group_max, ngrams, tf_idf, top_products
 from askalign.schema import DataType
 from askalign.support.arrays import Ints
 
@@ -14,34 +15,36 @@ _NEAREST, _LEAST_LIKENESS = 30, 0.3
 _LETTERS = 60
 
 
-def compare(pool: Pool, ends: Ints, listing: int) -> Evidence:
-    """`listing` is the side that has the lists."""
-    lists, data = ends[listing], ends[1 - listing]
-    listed = np.isin(np.arange(len(pool)), pool.sides[listing])
+def compare(index: ElementIndex, ends: Ints, side_with_lists: int) -> Features:
+    """`side_with_lists` is the side that has the lists."""
+    lists, data = ends[side_with_lists], ends[1 - side_with_lists]
+    on_list_side = np.isin(np.arange(len(index)), index.sides[side_with_lists])
     bags = [
         {
             value: element.values.counts[value] ** 0.5
             for value in element.values.examples(len(element.values.counts) if own else _LOOKED_UP)
         }
-        for element, own in zip(pool.elements, listed, strict=True)
+        for element, own in zip(index.elements, on_list_side, strict=True)
     ]
     holdings = counted(bags)
     texts = list(dict.fromkeys(value for bag in bags for value in bag))
     trigrams = tf_idf(ngrams([f" {text[:_LETTERS]} " for text in texts], 3))
-    holders = csr_array(holdings.multiply(listed[:, None]).T.sign())
-    wanted, offered = (np.unique(holdings[side].indices) for side in (~listed, listed))
+    holders = csr_array(holdings.multiply(on_list_side[:, None]).T.sign())
+    wanted, offered = (np.unique(holdings[side].indices) for side in (~on_list_side, on_list_side))
     near = top_products(trigrams[wanted], trigrams[offered], _NEAREST, _LEAST_LIKENESS).tocoo()
 
     # For each value of the data and each list, how like it the list's likest value is.
     found = holders[offered[near.col]].tocoo()
     cells, count = np.unique(
-        wanted[near.row][found.row].astype(np.int64) * len(pool) + found.col, return_inverse=True
+        wanted[near.row][found.row].astype(np.int64) * len(index) + found.col, return_inverse=True
     )
-    likeness = largest(near.data[found.row], count, len(cells))
-    values, columns = np.divmod(cells, len(pool))
+    likeness = group_max(near.data[found.row], count, len(cells))
+    values, columns = np.divmod(cells, len(index))
     # That a list permits `unknown` says little, since most do.
     lists_with = np.bincount(values, likeness**2, len(texts))
-    telling = 1 - np.log(np.maximum(lists_with, 1)) / np.log(2 + (listed & pool.valued).sum())
+    telling = 1 - np.log(np.maximum(lists_with, 1)) / np.log(
+        2 + (on_list_side & index.has_values).sum()
+    )
     shares = csr_array(holdings.multiply(1 / np.maximum(holdings.sum(axis=1), 1)[:, None]))
 
     def permitted(weights: np.ndarray) -> np.ndarray:
@@ -54,14 +57,14 @@ def compare(pool: Pool, ends: Ints, listing: int) -> Evidence:
             and e.type in (DataType.TEXT, DataType.BOOLEAN)
             and sum(not v[0].isdigit() for v in e.values.counts) > len(e.values.counts) / 2
             and len(e.values.counts) <= max(0.7 * e.values.counts.total(), 1)
-            for e in pool.elements
+            for e in index.elements
         ]
     )[data]
-    has_list = pool.valued[lists]
+    has_list = index.has_values[lists]
     plain = permitted(likeness)
     return {
         "values permitted": permitted(likeness * telling[values]),
-        "values not permitted": has_list * pool.valued[data] * (plain - 1),
+        "values not permitted": has_list * index.has_values[data] * (plain - 1),
         "categories without a list": -1.0 * (few & ~has_list),
         "a list without categories": -1.0 * (~few & has_list),
     }

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from askalign.matchers.pool import Evidence
-from askalign.matchers.vectors import largest
+from askalign.matchers.candidates import Candidates, Estimate, Features
+from askalign.matchers.vectors import both, group_max
+from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints, Mask
 
 # Names that explain less of each other than this are unlike.
@@ -17,9 +18,9 @@ def leads(ends: Ints, measure: Floats, applies: Mask | bool = True) -> Floats:
     """For each end of each pair, how far it is ahead of that element's best other pair."""
     least, count = float(measure.min(initial=0)), int(ends.max(initial=0)) + 1
     scores, owners = np.tile(np.where(applies, measure, least), 2), ends.ravel()
-    top = largest(scores, owners, count, least)[owners]
+    top = group_max(scores, owners, count, least)[owners]
     first = (scores == top) & (np.bincount(owners, scores == top, count)[owners] == 1)
-    second = largest(scores[~first], owners[~first], count, least)[owners]
+    second = group_max(scores[~first], owners[~first], count, least)[owners]
     margins: Floats = applies * (scores - np.where(first, second, top)).reshape(2, -1)
     return margins
 
@@ -37,12 +38,23 @@ def stands_out(ends: Ints, measure: Floats, applies: Mask) -> Floats:
     return margins
 
 
-def contest(ends: Ints, log_odds: Floats, probabilities: Floats) -> Evidence:
+def relative(ends: Ints, name: str, feature: Floats, applies: Mask) -> Features:
+    """A feature against its values on the two ends' other pairs."""
+    margin = leads(ends, feature, applies)
+    return {
+        f"{name}: behind rivals": np.minimum(margin, 0).mean(axis=0),
+        f"{name}: ahead of rivals": np.maximum(margin, 0).mean(axis=0),
+        f"{name}: stands out": stands_out(ends, feature, applies),
+    }
+
+
+def contest(candidates: Candidates, estimate: Estimate) -> Features:
     """How a pair fared against its rivals in a first estimate.
 
     A new kind of input can raise all log-odds together, until sharing no longer holds back a
     column's tenth partner. These measures do.
     """
+    ends, log_odds, probabilities = candidates.ends, estimate.log_odds, estimate.probabilities
     others = np.bincount(ends.ravel(), np.tile(probabilities, 2))[ends] - probabilities
     return {
         "likely rivals": -np.log1p(np.maximum(others.max(axis=0), 0)),
@@ -50,23 +62,19 @@ def contest(ends: Ints, log_odds: Floats, probabilities: Floats) -> Evidence:
     }
 
 
-def overlap(
-    ends: Ints,
-    log_odds: Floats,
-    probabilities: Floats,
-    likeness: Floats,
-    sizes: list[int],
-    terms: Mask,
-) -> Evidence:
+def overlap(candidates: Candidates, estimate: Estimate) -> Features:
     """Signs of how much of the job matches, above all among the elements with unlike names.
 
     When the leftovers of two schemas do correspond, each has one clear favourite and is its
     favourite in turn. When they do not, their best candidates barely lead.
     """
+    ends, log_odds, probabilities = candidates.ends, estimate.log_odds, estimate.probabilities
+    likeness, sizes = estimate.features["words explained"], candidates.sizes
+    terms = both(~candidates.index.are(Kind.COLUMN), ends)
     lead = leads(ends, log_odds).min(axis=0)
     alike = likeness >= _ALIKE
     leftovers = max(min(sizes) - int((alike & (lead > 0) & (probabilities > 0.5)).sum()), 0)
-    # A pair is no witness for itself: the last two leftovers always favour each other.
+    # A pair is no evidence for itself: the last two leftovers always favour each other.
     clarity, mutual = (
         (each.sum() - each) / (leftovers + 1.5)
         for each in (~alike * np.clip(lead / CLEAR_LEAD, 0, 1), 1.0 * (~alike & (lead > 0)))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.matchers.pool import Evidence, Pool
+from askalign.matchers.candidates import Candidates, Estimate, Features
 from askalign.matchers.vectors import dots, matrix
 from askalign.schema import LinkType
 from askalign.support.arrays import Floats, Ints
@@ -11,15 +11,19 @@ from askalign.support.arrays import Floats, Ints
 _LIKELY = 0.05
 
 
-def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
+def compare(candidates: Candidates, estimate: Estimate) -> Features:
+    """Whether the two elements' parents, children and ranges are matched to each other."""
+    index, ends, probabilities = candidates.index, candidates.ends, estimate.probabilities
     likely = probabilities > _LIKELY
-    pairs = matrix(ends[0, likely], ends[1, likely], probabilities[likely], (len(pool), len(pool)))
+    pairs = matrix(
+        ends[0, likely], ends[1, likely], probabilities[likely], (len(index), len(index))
+    )
     matched = np.minimum(pairs.sum(axis=0) + pairs.sum(axis=1), 1)
-    up = pool.links(LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN).sign()
+    up = index.links(LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN).sign()
     above = (up + up @ (up + up @ up)).sign()
-    own = matrix(np.arange(len(pool)), np.arange(len(pool)), 1, pairs.shape)
+    own = matrix(np.arange(len(index)), np.arange(len(index)), 1, pairs.shape)
 
-    def agreement(name: str, links: csr_array) -> Evidence:
+    def agreement(name: str, links: csr_array) -> Features:
         shared = dots(links @ pairs, ends, links)
         known = (links @ matched)[ends]
         return {
@@ -28,17 +32,19 @@ def compare(pool: Pool, ends: Ints, probabilities: Floats) -> Evidence:
             f"{name} match elsewhere": np.minimum(shared, 1) - np.minimum(known.min(axis=0), 1),
         }
 
-    range_ = pool.links(LinkType.RANGE)
-    disjoint = pool.links(LinkType.DISJOINT)
+    range_ = index.links(LinkType.RANGE)
+    disjoint = index.links(LinkType.DISJOINT)
     lineage = above + own
-    ranges = agreement("ranges", (range_ + range_ @ up + pool.links(LinkType.FOREIGN_KEY)).sign())
+    ranges = agreement("ranges", (range_ + range_ @ up + index.links(LinkType.FOREIGN_KEY)).sign())
     ancestors = agreement("ancestors", above)
+    own_meanings = estimate.features["own meanings explained"]
     return {
         "domains and ranges match": ancestors["ancestors match"] * ranges["ranges match"],
         **agreement("parents", up),
         **ancestors,
         **agreement("children", up.T.tocsr()),
         **ranges,
+        "own meanings and ancestors match": ancestors["ancestors match"] * own_meanings**2,
         "siblings match": _siblings(up, pairs, ends, probabilities * likely),
         "matched ancestors are disjoint": -np.minimum(
             dots(above @ pairs @ (disjoint + disjoint.T), ends, lineage)

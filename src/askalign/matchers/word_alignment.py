@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askalign.matchers.vectors import crossed, largest
+from askalign.matchers.vectors import cross_parts, group_max
 from askalign.support.arrays import Floats, Ints
 
 
@@ -24,18 +24,18 @@ class _Side(NamedTuple):
     slots: Ints
 
 
-class Wording:
-    """Pairs of aliases, word against word. Alias i has `words[starts[i]:starts[i + 1]]`."""
+class WordAlignment:
+    """Pairs of variants, word against word. Variant i has `words[starts[i]:starts[i + 1]]`."""
 
-    def __init__(self, aliases: Ints, words: Ints, starts: Ints, rarity: Floats) -> None:
-        self.aliases, self._rarity = aliases, rarity
-        places, pair = crossed(starts, aliases)
-        size = max(len(rarity), 1)
+    def __init__(self, variants: Ints, words: Ints, starts: Ints, idf: Floats) -> None:
+        self.variants, self._idf = variants, idf
+        places, pair = cross_parts(starts, variants)
+        size = max(len(idf), 1)
         distinct, self._which = np.unique([size, 1] @ words[places], return_inverse=True)
         # Every two words that face each other anywhere, once.
         self.facing: Ints = np.stack(np.divmod(distinct, size))
         self.sides = []
-        for own, own_places in zip(aliases, places, strict=True):
+        for own, own_places in zip(variants, places, strict=True):
             lengths = np.diff(starts)[own]
             pairs = np.repeat(np.arange(len(own)), lengths)
             shift = np.cumsum(lengths) - lengths - starts[own]
@@ -47,11 +47,11 @@ class Wording:
 
         `likeness` is for `facing`; `floors` are the least that each side's words are explained.
         """
-        count, likeness = self.aliases.shape[1], likeness.astype(np.float32)[self._which]
+        count, likeness = self.variants.shape[1], likeness.astype(np.float32)[self._which]
         shares, worst = [], np.ones(count, np.float32)
         for side, floor in zip(self.sides, floors, strict=True):
-            explained = np.maximum(largest(likeness, side.slots, len(side.words)), floor)
-            weights = self._rarity[side.words]
+            explained = np.maximum(group_max(likeness, side.slots, len(side.words)), floor)
+            weights = self._idf[side.words]
             total = np.bincount(side.pairs, weights, count)
             shares.append(np.bincount(side.pairs, weights * explained, count) / (total + 1e-9))
             np.minimum.at(worst, side.pairs, explained)

@@ -1,0 +1,110 @@
+"""Evidence from embeddings: of names, descriptions, sample values and linked elements."""
+
+from collections import Counter
+
+import numpy as np
+
+from askalign.matchers.candidates import Candidates, Features
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.vectors import (
+    both,
+    centred,
+    counted,
+    cross_parts,
+    dots,
+    group_max,
+    normalised,
+    tf_idf,
+)
+from askalign.schema import DataType, Element, LinkType
+from askalign.support.arrays import Floats, Mask
+from askalign.text.lexicon import lexicon
+from askalign.text.tokens import split, stems
+
+# The cosine that unrelated words reach.
+UNRELATED_COSINE = 0.3
+# Above this cosine, two names are usually paraphrases.
+CLOSE_COSINE = 0.7
+
+
+def compare(candidates: Candidates) -> Features:
+    """How alike the two elements are in meaning."""
+    index, ends, alignment = candidates.index, candidates.ends, candidates.word_alignment
+    names, embeddings = candidates.profiles.names, candidates.profiles.embeddings
+    cosines = dots(embeddings.of_words, alignment.facing)
+    related = (cosines - UNRELATED_COSINE) / (1 - UNRELATED_COSINE)
+    likeness = np.clip(related, candidates.word_spelling, 1)
+    plain = alignment.explain(likeness)
+    implied = alignment.explain(likeness, names.implied(alignment))
+    inherited = alignment.explain(likeness, names.inherited(alignment))
+    closeness = index.closeness[alignment.variants].prod(axis=0)
+    overall = dots(embeddings.of_elements, ends)
+    features = {
+        "meaning of all names": candidates.or_abbreviated(overall),
+        "very close meaning": np.maximum(overall - CLOSE_COSINE, 0) / (1 - CLOSE_COSINE),
+        "meanings explained": candidates.or_abbreviated(plain.less * closeness),
+        "meanings explained in context": candidates.or_abbreviated(implied.less * closeness),
+        "meanings explained one way in context": implied.more * closeness,
+        "worst word in context": implied.worst * closeness,
+        "own meanings explained": inherited.less * closeness,
+    }
+    either = ~both(~embeddings.described, ends)
+    if embeddings.described.any():
+        bags = tf_idf(counted(Counter(_words(index, at)) for at in range(len(index))))
+        features["words of descriptions"] = centred(dots(bags, ends), either)
+    if embeddings.by_words:
+        return features
+
+    variants, pair = cross_parts(embeddings.starts, ends)
+    closest = group_max(dots(embeddings.of_variants, variants), pair, len(overall))
+    features["meaning of closest names"] = closest
+    if embeddings.described.any():
+        features |= _beside_names(
+            candidates, "descriptions", embeddings.of_descriptions, paired=either, either=either
+        )
+    if index.has_values.any():
+        samples = embeddings.embed([_sample(element) for element in index.elements])
+        present = np.asarray(samples.any(axis=1))
+        features |= _beside_names(
+            candidates, "values", samples, paired=both(present, ends), either=~both(~present, ends)
+        )
+    return features
+
+
+def of_linked(candidates: Candidates) -> Features:
+    """How alike the elements are that the two link to."""
+    features, ends = {}, candidates.ends
+    for name, types in {
+        "parents": (LinkType.PARENT, LinkType.PART_OF, LinkType.DOMAIN),
+        "ranges": (LinkType.RANGE,),
+    }.items():
+        links = candidates.index.links(*types)
+        linked = both(np.diff(links.indptr) > 0, ends)
+        if linked.any():
+            vectors = normalised(links @ candidates.profiles.embeddings.of_descriptions)
+            features[f"meaning of {name}"] = centred(dots(vectors, ends), linked)
+    return features
+
+
+def _words(index: ElementIndex, element: int) -> tuple[str, ...]:
+    words = split(index.descriptions[element].lower().replace("_", " "))
+    words = index.variants[index.starts[element]].words + words
+    return stems(words if index.many_terms else lexicon().plain(words))
+
+
+def _beside_names(
+    candidates: Candidates, what: str, vectors: Floats, *, paired: Mask, either: Mask
+) -> Features:
+    """Compare some text of each end with the other's, and with the other's names."""
+    ends, names = candidates.ends, candidates.profiles.embeddings.of_elements
+    suits = dots(vectors, ends, names) + dots(names, ends, vectors)
+    return {
+        f"meaning of {what}": centred(dots(vectors, ends), paired),
+        f"{what} suit the name": centred(suits / (1 + paired), either),
+    }
+
+
+def _sample(element: Element) -> str:
+    if element.type in (DataType.INTEGER, DataType.NUMBER, DataType.DATE):
+        return ""
+    return ", ".join(value[:30] for value in element.values.examples(6))

@@ -1,0 +1,124 @@
+"""Evidence into log-odds: two weighted sums, the second of which sees the first's alignment."""
+
+import csv
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from askalign.matchers.candidates import Candidates, Estimate, Features
+from askalign.matchers.features import Evidence, direct_evidence, flattened, in_context
+from askalign.matchers.features.rivals import CLEAR_LEAD, leads
+from askalign.matchers.scoring import Prior
+from askalign.matchers.vectors import both
+from askalign.schema import Kind
+from askalign.support.arrays import Floats, Ints
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
+SHARING = "sharing"
+# Unless told otherwise, a second partner always needs better evidence than a first.
+MOST_SHARING = 0.5
+
+# Each has its own weights, since the same score means more in one than in another.
+SITUATIONS = (
+    "unnamed columns",
+    "columns with values",
+    "columns with permitted values",
+    "described columns",
+    "bare columns",
+    "translated terms",
+    "properties",
+    "many classes",
+    "classes",
+)
+# Hashes, and numbered stand-ins such as `column 3`.
+_MEANINGLESS = re.compile(
+    r"(?=.*\d)[\da-f-]{6,}|(col|column|field|var|attr|attribute|unnamed|[a-z])?[\W_]*\d+", re.I
+)
+
+# For each kind of evidence and measure, a weight in each situation.
+type Weights = Mapping[tuple[str, str], Floats]
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    first: Weights
+    second: Weights
+
+    def __call__(self, candidates: Candidates) -> Prior:
+        evidence = direct_evidence(candidates)
+        first = _sum(candidates, evidence, crowding(candidates, None), self.first)
+        probabilities = first.belief(candidates).probabilities
+        estimate = Estimate(first.log_odds, probabilities, flattened(evidence))
+        evidence = in_context(evidence, candidates, estimate)
+        return _sum(candidates, evidence, crowding(candidates, first.log_odds), self.second)
+
+
+@cache
+def read_scorer(path: Path = WEIGHTS_FILE) -> LinearScorer:
+    """The shipped scorer, or one that `benchmarks fit` wrote."""
+    passes: tuple[dict[tuple[str, str], Floats], ...] = ({}, {})
+    with path.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            weights = np.array([float(row[situation]) for situation in SITUATIONS])
+            passes[int(row["pass"]) - 1][row["kind"], row["measure"]] = weights
+    return LinearScorer(*passes)
+
+
+def crowding(candidates: Candidates, log_odds: Floats | None) -> Features:
+    """For each side, the signs that its elements have several partners."""
+    sizes = np.maximum(candidates.sizes, 1)
+    index = candidates.index
+    tables = np.array([index.are(Kind.TABLE)[side].sum() for side in index.sides])
+    signs: Features = {
+        "any element": np.ones(2),
+        "the other side is larger": np.clip(np.log(sizes[::-1] / sizes), -2, 2) / 2,
+        # A column seldom has two partners in one table, but often one in each of several.
+        "the other side has several tables": np.log(np.clip(tables[::-1], 1, 8)),
+    }
+    if log_odds is not None:
+        lead = leads(candidates.ends, log_odds).min(axis=0)
+        clear = np.clip(lead / CLEAR_LEAD, 0, 1).sum() / (sizes.min() + 1)
+        signs["elements have clear favourites"] = np.full(2, 3 * clear)
+    return signs
+
+
+def _sum(candidates: Candidates, evidence: Evidence, signs: Features, weights: Weights) -> Prior:
+    situations = situations_of(candidates, evidence)
+    contributions = {kind: np.zeros(len(candidates)) for kind in evidence}
+    for kind, measures in evidence.items():
+        for name, measure in measures.items():
+            contributions[kind] += weights[kind, name][situations] * measure
+    usual = np.bincount(situations, minlength=1).argmax()
+    level = np.sum([weights[SHARING, name][usual] * sign for name, sign in signs.items()], 0)
+    return Prior(
+        contributions,
+        np.repeat(MOST_SHARING * expit(level), [len(side) for side in candidates.index.sides]),
+    )
+
+
+def situations_of(candidates: Candidates, evidence: Evidence) -> Ints:
+    """Each pair's place in `SITUATIONS`."""
+    index, ends, meaning = candidates.index, candidates.ends, candidates.profiles.embeddings
+    columns = index.are(Kind.COLUMN)
+    valued = all((index.has_values & columns)[side].any() for side in index.sides)
+    described = meaning.described[columns].sum() > 0.2 * columns.sum()
+    tabular = both(columns, ends)
+    unnamed = np.array(
+        [not e.names or bool(_MEANINGLESS.fullmatch(e.label)) for e in index.elements]
+    )
+    situations = [
+        tabular & valued & unnamed[ends].any(axis=0) & (evidence["names"]["same label"] == 0),
+        tabular & valued & (candidates.profiles.values.side_with_lists is None),
+        tabular & valued,
+        tabular & described,
+        columns[ends].any(axis=0),
+        meaning.foreign(ends),
+        both(index.are(Kind.PROPERTY), ends),
+        np.full(len(candidates), meaning.by_words),
+    ]
+    return np.select(situations, range(len(situations)), len(situations))
