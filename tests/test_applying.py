@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from askalign.errors import InputError
-from askalign.plans.applying import apply
+from askalign.loading.applying import apply
 from askalign.readers import read_rows
 
 DDL = "CREATE TABLE a (id INT PRIMARY KEY, z TEXT NOT NULL, x TEXT); CREATE TABLE b (x TEXT);"

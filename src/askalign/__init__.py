@@ -6,7 +6,7 @@ lazy from askalign.api import match, rerank, verify
 lazy from askalign.errors import InputError, ModelError
 lazy from askalign.evaluation import evaluate
 lazy from askalign.loop.aligner import Aligner
-lazy from askalign.plans.applying import apply
+lazy from askalign.loading.applying import apply
 lazy from askalign.questions import Question, Verifier
 lazy from askalign.readers import InputFile, read_mapping, read_schema
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from askalign.cli.inputs import Format
 from askalign.cli.terminal import counted, plain, say
-lazy from askalign.plans import applying
+lazy from askalign.loading import applying
 lazy from askalign.readers import read_schema
 
 

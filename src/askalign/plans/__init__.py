@@ -1,1 +1,1 @@
-"""From a mapping to loaded data."""
+"""A plan says how to fill a target: what it is, its file, how it is drafted, and its SQL."""

@@ -1,0 +1,1 @@
+"""A plan as SQL, for DuckDB to run here or for a database to run elsewhere."""
