@@ -7,7 +7,8 @@ import pytest
 from askalign.alignment import Alignment, Pair
 from askalign.alignment import Correspondence as Row
 from askalign.evaluation import evaluate
-from askalign.schema import Element, Kind, Schema, group_id
+from askalign.questions import NO_PARTNER
+from askalign.schema import Element, Kind, Relation, Schema, group_id
 
 
 def rows(*pairs):
@@ -105,3 +106,34 @@ def test_unknown_ids_are_noted_only_when_the_result_can_tell():
     )
     assert (scores.correct, scores.found) == (1, 1)
     assert scores.notes == ("The source lacks 1 of the reference's 3 source ids, such as 'c'.",)
+
+
+def link(source, target, relation, probability=None, match=True):
+    return Row(source, target, match, probability, relation=Relation(relation))
+
+
+def test_only_equivalences_count_towards_f1():
+    result = [link("a", "x", "exact"), link("b", "y", "broader"), Row("c", NO_PARTNER)]
+    scores = evaluate(result, rows("ax", "by"))
+    assert (scores.correct, scores.found, scores.expected) == (1, 1, 2)
+    assert scores.best_link_accuracy is None
+    scores = evaluate(rows("ax", "by"), result)
+    assert (scores.correct, scores.found, scores.expected) == (1, 2, 1)
+
+
+def test_best_links_are_scored_on_the_sources_that_the_reference_covers():
+    reference = [
+        *(link("a", "x", "broader"), link("a", "y", "related")),
+        *(link("b", "x", "exact"), link("c", "x", "related"), link("d", "x", "narrower")),
+        *(link("e", "x", "exact"), Row("f", NO_PARTNER)),
+    ]
+    result = [
+        *(link("a", "z", "exact", 0.6), link("a", "x", "broader", 0.9)),
+        *(link("b", "x", "broader", 0.9), link("c", "x", "exact", 0.9)),
+        *(link("d", "z", "narrower", 0.9), link("e", "x", "exact", 0.3, match=False)),
+        link("uncovered", "x", "exact", 0.5),
+    ]
+    scores = evaluate(result, reference)
+    assert scores.best_link_accuracy == pytest.approx(4 / 6)
+    assert scores.relation_accuracy == 1 / 2
+    assert scores.best_link_calibration_error == pytest.approx(0.9 - 3 / 4)

@@ -2,7 +2,9 @@ import pytest
 
 from askalign.alignment import Correspondence as C
 from askalign.errors import InputError
-from askalign.readers import read_candidates, read_mapping, read_recorded
+from askalign.questions import NO_PARTNER
+from askalign.readers.mappings.files import read_candidates, read_mapping
+from askalign.readers.mappings.recordings import read_recording
 
 SSSOM = """\
 #curie_map:
@@ -18,6 +20,8 @@ A:6,skos:exactMatch,,sssom:NoTermFound,semapv:ManualMappingCuration,
 SSSOM_PAIRS = [
     C("first name", "http://a.example/1"),
     C("http://a.example/2", "http://a.example/3", False, 0.1, True),
+    C("http://a.example/4", "http://a.example/5", relation="broader"),
+    C("http://a.example/6", NO_PARTNER),
 ]
 
 
@@ -48,14 +52,12 @@ SSSOM_PAIRS = [
     ids=range(10),
 )
 def test_formats(file, name, text, pairs):
-    assert read_mapping(file(name, text)) == read_candidates(file(name, text)) == pairs
+    assert read_mapping(file(name, text)) == pairs
 
 
-def test_other_relations_are_left_out_with_a_note(file, caplog):
-    assert read_mapping(file("m.csv", SSSOM)) == SSSOM_PAIRS
-    assert caplog.messages == [
-        "note: m.csv: left out pairs that are not equivalences: 1 of 'skos:broadMatch'"
-    ]
+def test_only_equivalences_are_candidates(file, caplog):
+    assert read_candidates(file("m.csv", SSSOM)) == SSSOM_PAIRS[:2]
+    assert "m.csv: left out links that are not equivalences: 1" in caplog.text
 
 
 def test_sssom_metadata_in_a_file_of_its_own(file):
@@ -64,7 +66,7 @@ def test_sssom_metadata_in_a_file_of_its_own(file):
     assert read_mapping(file("m.sssom.csv", "subject_id" + table)) == SSSOM_PAIRS
 
 
-def test_alignment_rdf(file, caplog):
+def test_alignment_rdf(file):
     cells = "".join(
         f'<map><Cell><entity1 resource="urn:askalign:source:a%26b"/><entity2 r:resource="x:{n}"/>'
         f"<relation>{relation}</relation><measure>0.5</measure>{more}</Cell></map>"
@@ -77,8 +79,8 @@ def test_alignment_rdf(file, caplog):
         C("a&b", "x:0", True, 0.5),
         C("a&b", "x:1", None, 0.5),
         C("a&b", "x:2", False, 0.5, True),
+        C("a&b", "x:3", True, 0.5, relation="broader"),
     ]
-    assert "1 of '<'" in caplog.text
 
 
 def test_a_review_sheet(tmp_path):
@@ -94,7 +96,9 @@ def test_a_review_sheet(tmp_path):
         sheet.append([verdict, "a", n, "evidence"])
     book.save(path := tmp_path / "r.xlsx")
     matches = [True, True, True, False, False, None, None]
-    assert read_mapping(path) == [C("a", str(n), match) for n, match in enumerate(matches)]
+    assert read_mapping(path) == [
+        C("a", str(n), match, predicted=n == 5) for n, match in enumerate(matches)
+    ]
     sheet.append(["ask Bo", "a", "z"])
     book.save(path)
     with pytest.raises(InputError, match="sheet Review, row 10: cannot read 'ask Bo'"):
@@ -111,13 +115,24 @@ def test_candidates_do_not_give_the_answer_away(file):
 
 def test_recorded_answers(file):
     path = file("r.csv", "source,target,answer,confidence\na,b,Yes,0.9\na,c,passed,\na,d,unsure,\n")
-    assert read_recorded(path) == {
+    recording = read_recording(path)
+    assert not recording.whole_job
+    assert {pair: judgement[:2] for pair, judgement in recording.judgements.items()} == {
         ("a", "b"): ("yes", 0.9),
         ("a", "c"): ("passed", None),
         ("a", "d"): ("unsure", None),
     }
     with pytest.raises(InputError, match="need the header"):
-        read_recorded(file("r.csv", "a,b\n"))
+        read_recording(file("r.csv", "a,b\n"))
+
+
+def test_a_recording_of_a_whole_job(file):
+    recording = read_recording(file("r.csv", "source,target,probability\na,b,0.9\na,c,0.25\n"))
+    assert recording.whole_job
+    assert [judgement[:2] for judgement in recording.judgements.values()] == [
+        ("yes", 0.9),
+        ("no", 0.75),
+    ]
 
 
 @pytest.mark.parametrize(

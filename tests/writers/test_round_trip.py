@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+from askalign.alignment import Correspondence
 from askalign.readers import read_mapping
 from askalign.writers import write
 
@@ -14,7 +15,7 @@ def test_mappings(request, tmp_path, name, end, all):
     alignment = request.getfixturevalue(name)
     write(alignment, tmp_path / f"m{end}", all=all)
     assert read_mapping(tmp_path / f"m{end}") == [
-        (p.source, p.target, p.chosen, pytest.approx(p.probability), p.decided_by != "person")
+        Correspondence(*p[:2], p.chosen, pytest.approx(p.probability), p.decided_by != "person")
         for p in alignment.candidates
         if p.chosen
         or (all and end != ".rdf")
@@ -39,5 +40,5 @@ def test_a_half_filled_sheet_gives_a_persons_decisions(crm, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "r.xlsx")
     book.active["C2"], book.active["C3"], book.active["C4"] = "no", "yes", "unsure"
     book.save(tmp_path / "r.xlsx")
-    found = [row for row in read_mapping(tmp_path / "r.xlsx") if row.match is not None]
+    found = [row[:5] for row in read_mapping(tmp_path / "r.xlsx") if row.match is not None]
     assert found == [("tel", "phone", False, 0.6, False), ("tel", "mobile", True, 0.3, False)]

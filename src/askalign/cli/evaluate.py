@@ -7,7 +7,7 @@ from typer import Argument
 
 from askalign.cli.terminal import say
 lazy from askalign import evaluation
-lazy from askalign.readers import read_mapping
+lazy from askalign.readers.mappings.files import read_mapping
 
 
 def evaluate(
@@ -26,6 +26,9 @@ def evaluate(
         **(ranking if len({row.source for row in rows}) < len(rows) else {}),
         "rejection rate": scores.rejection_rate,
         "calibration error": scores.calibration_error,
+        "right best links": scores.best_link_accuracy,
+        "right relations": scores.relation_accuracy,
+        "link calibration": scores.best_link_calibration_error,
     }
     for name, figure in figures.items():
         if figure is not None:
