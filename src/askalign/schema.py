@@ -92,6 +92,8 @@ class Values:
     cells: tuple[str, ...] = field(default=(), repr=False)
     # The cells list the values that the element permits, rather than sample its data.
     permitted: bool = False
+    # The same cells as the input spells them, such as `31.03.2019`. Empty if no spelling differs.
+    written: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return any(self.cells)

@@ -46,10 +46,15 @@ def _shown(url: sa.URL) -> str:
 
 
 @contextmanager
-def _connected(url: sa.URL) -> Iterator[sa.Connection]:
+def connected(address: str, *, read_only: bool = True) -> Iterator[sa.Connection]:
+    """A connection to the server at the URL `address`, whose errors become an `InputError`.
+
+    Unless `read_only`, it may write; what it has not committed when it closes is rolled back.
+    """
+    url = _parsed(address)
     try:
         with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
-            if connection.dialect.name in _HAVE_READ_ONLY:
+            if read_only and connection.dialect.name in _HAVE_READ_ONLY:
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")
             yield connection
     except ImportError as error:
@@ -175,11 +180,10 @@ def _tables(connection: sa.Connection) -> list[Table]:
 
 def server_tables(url: str) -> tuple[str, list[Table]]:
     """`url` without its user and password, and the tables there, with sampled values."""
-    parsed = _parsed(url)
-    with _connected(parsed) as connection, warnings.catch_warnings():
+    with connected(url) as connection, warnings.catch_warnings():
         # It warns of each type and index that it does not know.
         warnings.simplefilter("ignore", sa.exc.SAWarning)
-        return _shown(parsed), _tables(connection)
+        return _shown(_parsed(url)), _tables(connection)
 
 
 def server_rows(
@@ -188,5 +192,5 @@ def server_rows(
     """Stream the named `columns` of every row of `table`, in the schema `namespace`."""
     source = sa.table(table, *map(sa.column, columns), schema=namespace or None)
     query = sa.select(*(source.c[name] for name in columns))
-    with _connected(_parsed(url)) as connection:
+    with connected(url) as connection:
         yield from map(tuple, connection.execute(query.execution_options(yield_per=_ROWS_A_FETCH)))
