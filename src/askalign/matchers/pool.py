@@ -1,5 +1,7 @@
 """An old name, until its importers have moved."""
 
-from askalign.matchers.index import ElementIndex as Pool
+from askalign.matchers.index import ElementIndex
 
-__all__ = ["Pool"]
+
+class Pool(ElementIndex):
+    number = ElementIndex.ends_of

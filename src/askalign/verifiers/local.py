@@ -46,6 +46,7 @@ class LocalVerifier(Verifier):
 
     default_budget = Budget(400)
     batch = 16
+    billed = False
 
     def __init__(
         self, model: str = DEFAULT_MODEL, *, prompt: Prompt | None = None, domain: str = ""
