@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from askalign.questions import Question
-from askalign.schema import Element, Kind, Schema
+from askalign.schema import Element, Kind, Relation, Schema
 from askalign.text.tokens import phrase
 
 # The short prompt shows this many of a column's values.
 EXAMPLES = 2
+# Asked whether two terms are "broader" or "narrower", models answer by which was shown first.
+# These words name the broader side instead, so that they read the same in either order.
+RELATION_WORDS = {
+    "exact": Relation.EXACT,
+    "target-broader": Relation.BROADER,
+    "source-broader": Relation.NARROWER,
+    "related": Relation.RELATED,
+}
+RELATION_GUIDE = (
+    "Relations: exact (same meaning), target-broader (the target includes the source, and more), "
+    "source-broader (the source includes the target, and more), related (they overlap)."
+)
 
 
 class Prompt(Protocol):
