@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 lazy from askalign.readers import InputFile, read_schema
+lazy from askalign.readers.terms.roles import parse_columns
 lazy from askalign.schema import Schema
 
 Format = Annotated[
@@ -20,6 +21,14 @@ Separator = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The text's encoding, such as utf-8 or cp1252.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        metavar="ROLE=HEADER",
+        help="In a list of terms, the column that is the code, label, synonyms, parent, "
+        "description or frequency, or one to ignore. Repeatable.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -30,10 +39,12 @@ class Inputs:
     source_header: Header = None
     source_separator: Separator = None
     source_encoding: Encoding = None
+    source_column: Columns = None
     target_format: Format = None
     target_header: Header = None
     target_separator: Separator = None
     target_encoding: Encoding = None
+    target_column: Columns = None
 
     def files(self) -> tuple[InputFile, InputFile]:
         """The source and the target with their options, not yet read."""
@@ -43,6 +54,7 @@ class Inputs:
             header=self.source_header,
             separator=self.source_separator,
             encoding=self.source_encoding,
+            columns=parse_columns(self.source_column or []),
             option_spelling="--source-{name} {value}",
         )
         target = InputFile(
@@ -51,6 +63,7 @@ class Inputs:
             header=self.target_header,
             separator=self.target_separator,
             encoding=self.target_encoding,
+            columns=parse_columns(self.target_column or []),
             option_spelling="--target-{name} {value}",
         )
         return source, target

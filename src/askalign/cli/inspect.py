@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from askalign.cli.inputs import Encoding, Format, Header, Separator
+from askalign.cli.inputs import Columns, Encoding, Format, Header, Separator
 from askalign.cli.terminal import counted, say, table
 lazy from askalign.readers import InputFile, read_schema
+lazy from askalign.readers.terms.roles import parse_columns
 
 _ELEMENTS_SHOWN = 60
 
@@ -18,6 +19,7 @@ def inspect(
     header: Header = None,
     separator: Separator = None,
     encoding: Encoding = None,
+    column: Columns = None,
     all: Annotated[bool, Option("--all", help="List every element.")] = False,
 ) -> None:
     """Show what is read from an input."""
@@ -28,6 +30,7 @@ def inspect(
             header=header,
             separator=separator,
             encoding=encoding,
+            columns=parse_columns(column or []),
             option_spelling="--{name} {value}",
         )
     )

@@ -9,7 +9,7 @@ from askalign.readers.input_file import InputFile
 # What the rows of a table can be: records, descriptions of columns, or permitted values.
 TABLE_FORMATS = ("table", "dictionary", "value-lists")
 ONTOLOGY_FORMATS = ("rdf-xml", "turtle", "json-ld", "obo", "owl-xml", "owl-functional")
-FORMATS = (*TABLE_FORMATS, "ddl", "dbt", "sqlite", *ONTOLOGY_FORMATS)
+FORMATS = (*TABLE_FORMATS, "terms", "ddl", "dbt", "sqlite", *ONTOLOGY_FORMATS)
 
 TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".psv", ".parquet", ".jsonl", ".ndjson", *WORKBOOKS}
 # These hold a table unless they begin as another format does.

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from askalign.errors import InputError
 
 type Header = int | Sequence[int] | str
+type Columns = Mapping[str, str | Sequence[str]]
 
 _SEPARATOR_NAMES = {
     "comma": ",",
@@ -35,6 +36,8 @@ class InputFile:
             several rows whose names are joined, as `(1, 2)`, `"1,2"` or `"1-2"`; or `"none"`.
         separator: The character between cells; `tab`, `space` and the like; or `none`.
         encoding: Any that Python knows, such as `utf-8` or `cp1251`.
+        columns: For a list of terms, the header that has each role: `code`, `label`, `synonyms`,
+            `parent`, `description`, `frequency`, `context` or `ignore`.
         option_spelling: How the user writes these options, so that a message can name one.
 
     >>> statement = InputFile("statement.csv", header="none", separator="semicolon")
@@ -50,6 +53,7 @@ class InputFile:
     header: Header | None = None
     separator: str | None = None
     encoding: str | None = None
+    columns: Columns | None = field(default=None, hash=False)
     option_spelling: str = field(default="{name}={value!r}", compare=False, repr=False)
 
     def __post_init__(self) -> None:

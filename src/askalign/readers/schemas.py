@@ -13,12 +13,15 @@ from typing import Any, Protocol
 from askalign.errors import InputError
 from askalign.readers.files import MAX_NAME, reading
 from askalign.readers.formats import FORMATS, ONTOLOGY_FORMATS, file_format
-from askalign.readers.input_file import Header, InputFile
+from askalign.readers.input_file import Columns, Header, InputFile
 from askalign.readers.ontologies.elements import ontology_elements, ontology_version
 from askalign.readers.ontologies.rdf import read_graph
 from askalign.readers.relational import Table, table_elements
-from askalign.readers.tables.data import frame_table
+from askalign.readers.tables.data import frame_rows, frame_table
+from askalign.readers.tables.grids import Grid
 from askalign.readers.tables.kinds import described_tables
+from askalign.readers.tables.sources import named_grids
+from askalign.readers.terms.lists import read_term_list
 from askalign.schema import Schema
 lazy from askalign.readers.databases.dbt import dbt_tables
 lazy from askalign.readers.databases.ddl import ddl_tables
@@ -35,6 +38,7 @@ class Frame(Protocol):
 type Input = str | os.PathLike[str] | Frame | Schema
 
 _URL = re.compile(r"[\w+]{2,}://")
+_FRAME = "data frame"
 
 
 def read_schema(
@@ -44,12 +48,13 @@ def read_schema(
     header: Header | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    columns: Columns | None = None,
 ) -> Schema:
     """Read the elements of a file, folder, database or data frame.
 
     Args:
         source: A path, an `InputFile`, an SQLAlchemy URL, or a pandas or Polars frame.
-        format, header, separator, encoding: Overrule detection, as those of `InputFile` do.
+        format, header, separator, encoding, columns: Overrule detection; see `InputFile`.
 
     Raises:
         InputError: If it cannot be read, or can be read in two ways. The message then names the
@@ -60,31 +65,37 @@ def read_schema(
     """
     if isinstance(source, Schema):
         return source
+    options: dict[str, Any] = {
+        "format": format,
+        "header": header,
+        "separator": separator,
+        "encoding": encoding,
+        "columns": columns,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    path = source if isinstance(source, str | os.PathLike) else _FRAME
+    file = replace(InputFile.of(path), **given)
+    if file.format is not None and file.format not in FORMATS:
+        raise InputError(f"unknown format {file.format!r}: use one of {', '.join(FORMATS)}")
+    if file.columns and file.format != "terms":
+        raise InputError(f"columns have roles only with {file.option('format', 'terms')}")
     with _collector_paused():
-        if not isinstance(source, str | os.PathLike):
-            return _checked(_frame_schema(source), "data frame")
-        options: dict[str, Any] = {
-            "format": format,
-            "header": header,
-            "separator": separator,
-            "encoding": encoding,
-        }
-        given = {name: value for name, value in options.items() if value is not None}
-        file = replace(InputFile.of(source), **given)
-        if file.format is not None and file.format not in FORMATS:
-            raise InputError(f"unknown format {file.format!r}: use one of {', '.join(FORMATS)}")
+        if path is not source:
+            return _checked(_frame_schema(source, file), _FRAME)
         if _URL.match(os.fspath(file)):
             schema = _database_schema(os.fspath(file))
             return _checked(schema, schema.origin)
         return _checked(_file_schema(file), file)
 
 
-def _frame_schema(frame: object) -> Schema:
+def _frame_schema(frame: Any, options: InputFile) -> Schema:
     if not hasattr(type(frame), "columns") or not hasattr(frame, "head"):
         raise InputError(f"expected a path, a URL or a data frame, not {type(frame).__name__}")
-    table = frame_table(frame)
-    origin = json.dumps(sorted(column.name for column in table.columns))
-    return _tables_schema([table], name="data frame", origin=origin)
+    origin = json.dumps(sorted(map(str, frame.columns)))
+    if options.format == "terms":
+        grid = Grid(_FRAME, [*map(str, frame.columns)], enumerate(frame_rows(frame), 1))
+        return _terms_schema([grid], options, name=_FRAME, origin=origin)
+    return _tables_schema([frame_table(frame)], name=_FRAME, origin=origin)
 
 
 def _database_schema(url: str) -> Schema:
@@ -98,6 +109,8 @@ def _file_schema(file: InputFile) -> Schema:
     with reading(file):
         origin, is_folder = str(path.resolve()), path.is_dir()
     name = path.name or origin
+    if file.format == "terms":
+        return _terms_schema(named_grids(file), file, name=name, origin=origin)
     match format := None if is_folder else file_format(file):
         case str() if format in ONTOLOGY_FORMATS:
             graph = read_graph(file, format)
@@ -119,6 +132,16 @@ def _file_schema(file: InputFile) -> Schema:
 def _tables_schema(tables: list[Table], *, name: str, origin: str) -> Schema:
     elements, notes = table_elements(tables)
     return Schema(name, tuple(elements), origin, notes=tuple(notes))
+
+
+def _terms_schema(grids: list[Grid], file: InputFile, *, name: str, origin: str) -> Schema:
+    grids[0].notes += grids[0].input_notes
+    label_option = "columns={'label': HEADER}"
+    if file.option_spelling.startswith("--"):
+        label_option = file.option("column", "label=HEADER")
+    return read_term_list(
+        grids, name=name, origin=origin, columns=file.columns or {}, label_option=label_option
+    )
 
 
 def _checked(schema: Schema, where: object) -> Schema:

@@ -99,13 +99,15 @@ def data_table(grid: Grid) -> Table:
     return table
 
 
+def frame_rows(frame: Any) -> Iterator[Row]:
+    """The rows of a pandas or Polars frame, without importing either."""
+    if not hasattr(frame, "iloc"):
+        return polars_rows(frame.lazy().collect())
+    cells = frame.astype(object).where(frame.notna(), None)
+    return ([*map(cell_text, row)] for row in cells.itertuples(index=False, name=None))
+
+
 def frame_table(frame: Any) -> Table:
-    """A pandas or Polars frame, without importing either."""
-    if hasattr(frame, "iloc"):
-        part = frame.iloc[sample(range(len(frame)))].astype(object)
-        typed = part.where(part.notna(), None).itertuples(index=False, name=None)
-        rows: list[Row] = [[*map(cell_text, row)] for row in typed]
-    else:
-        frame = frame.lazy().collect()
-        rows = list(polars_rows(frame[sample(range(len(frame)))])) if len(frame) else []
+    by_position = frame.iloc if hasattr(frame, "iloc") else (frame := frame.lazy().collect())
+    rows = [*frame_rows(by_position[sample(range(len(frame)))])] if len(frame) else []
     return sampled_table([*map(str, frame.columns)], rows)

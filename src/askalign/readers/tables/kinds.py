@@ -7,6 +7,7 @@ from askalign.readers.tables.dictionary import dictionary_tables, is_dictionary
 from askalign.readers.tables.grids import Grid
 from askalign.readers.tables.sources import named_grids
 from askalign.readers.tables.value_lists import are_value_lists, value_lists_table
+from askalign.readers.terms.roles import looks_like_terms
 
 
 def described_tables(file: InputFile) -> list[Table]:
@@ -31,6 +32,9 @@ def _read_as_its_kind(grid: Grid, file: InputFile) -> list[Table]:
     elif format is None and are_value_lists(grid):
         format = "value-lists"
         grid.notes.append(f"read each column as a list of permitted values; {otherwise}")
+    elif format is None and not grid.name and looks_like_terms(grid.header):
+        terms = file.option("format", "terms")
+        grid.notes.append(f"looks like a list of terms; to map its rows, give {terms}")
     if format == "dictionary":
         return dictionary_tables(grid)
     return [value_lists_table(grid) if format == "value-lists" else data_table(grid)]

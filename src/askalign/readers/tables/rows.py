@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from operator import itemgetter
 from pathlib import Path
 
 from askalign.errors import InputError
 from askalign.readers.formats import TABLE_FORMATS, file_format
 from askalign.readers.input_file import InputFile
 from askalign.readers.relational import Column, Table, table_elements
-from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.grids import Grid, Numbered
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.sources import named_grids
 from askalign.schema import Kind, Values
@@ -25,12 +25,18 @@ class TableRows:
     # The columns' ids, one for each cell of a row. The Schema leaves out those with neither a
     # name nor a value.
     ids: list[str]
-    # Can be gone through once. A missing value is "".
-    rows: Iterator[Sequence[str]]
+    # Each row with its number as a spreadsheet shows it. Can be gone through once. A missing
+    # value is "".
+    numbered_rows: Iterator[Numbered]
     # What was skipped or guessed. Complete once `rows` has ended.
     notes: list[str]
     # Only a delimited file has one.
     layout: Layout | None = None
+
+    @property
+    def rows(self) -> Iterator[Sequence[str]]:
+        """The same stream, without the numbers."""
+        return map(itemgetter(1), self.numbered_rows)
 
 
 def read_tables(path: str | os.PathLike[str]) -> list[TableRows]:
@@ -49,7 +55,7 @@ def read_tables(path: str | os.PathLike[str]) -> list[TableRows]:
     grids = named_grids(file)
     grids[0].notes += grids[0].input_notes
     return [
-        TableRows(name, ids, rows=_records(grid), notes=grid.notes, layout=grid.layout)
+        TableRows(name, ids, numbered_rows=_records(grid), notes=grid.notes, layout=grid.layout)
         for grid, (name, ids) in zip(grids, _ids(grids), strict=True)
     ]
 
@@ -76,15 +82,15 @@ def _ids(grids: list[Grid]) -> Iterator[tuple[str, list[str]]]:
         yield next(table_ids) if grid.name else "", [next(column_ids) for _ in grid.header]
 
 
-def _records(grid: Grid) -> Iterator[Sequence[str]]:
+def _records(grid: Grid) -> Iterator[Numbered]:
     expected = empty = 0
     for number, row in grid.rows:
         if expected and number > expected:
             if len(row) == 1:  # In a lone column, an empty line is a missing value.
-                yield from repeat([""], number - expected)
+                yield from ((skipped, [""]) for skipped in range(expected, number))
             else:
                 empty += number - expected
         expected = number + 1
-        yield row
+        yield number, row
     if empty:
         grid.notes.append(f"skipped rows with nothing in them: {empty:,}")
