@@ -79,6 +79,10 @@ def decisions(path):
         (SSSOM + f"S:a,skos:broadMatch,,T:x,{MANUAL},\n", ["a x broader"]),
         (SSSOM + f"S:a,oboInOwl:hasDbXref,,T:x,{MANUAL},\n", ["a x related"]),
         (SSSOM + f"S:a,owl:differentFrom,,T:x,{MANUAL},\n", ["a x no"]),
+        (
+            SSSOM + f"S:a,skos:exactMatch,Not,T:x,{MANUAL},\nS:a,skos:broadMatch,,T:x,{MANUAL},\n",
+            ["a x broader"],
+        ),
         (SSSOM + f"S:a,skos:broadMatch,Not,T:x,{MANUAL},\n", []),
         (SSSOM + f"sssom:NoTermFound,skos:exactMatch,,T:x,{MANUAL},\n", ["- x yes"]),
         (SSSOM + f"S:a,skos:exactMatch,,T:x,{MANUAL},-0.9\n", ["a x no"]),
@@ -115,6 +119,7 @@ def test_honoured(file, text, expected):
         (V1 + f"a,sew,yes,match,a,{OBO}T_1\n", "the label 'sew'"),
         (V1 + "a,x,,WRONG,a,x\n", "typed over the suggestion"),
         (V1 + "a,x,yes,match,a,x\nb,nowhere,yes,,,\n", "row 3: in b.obo, 'nowhere' names nothing"),
+        (V1 + "b,y,,,,\n", "added with no verdict"),
         (V2 + "a,x,,file,,match,a,x\n", "names several"),
         (V2 + "a,x,yes,y,,match,a,x\n", "and corrects it too"),
         (V2 + "a,,yes,,,none,a,\n", "no partner for 'a'"),

@@ -6,7 +6,18 @@ import pytest
 
 from askalign.alignment import Alignment, Pair, Round, Spending
 from askalign.questions import Budget, Cost
-from askalign.schema import DataType, Element, Kind, Link, LinkType, Name, Schema, Values, group_id
+from askalign.schema import (
+    DataType,
+    Element,
+    Kind,
+    Link,
+    LinkType,
+    Name,
+    Relation,
+    Schema,
+    Values,
+    group_id,
+)
 
 AWKWARD = (
     "</script><script>window.ran = 1</script>",
@@ -15,6 +26,8 @@ AWKWARD = (
     "'=quoted",
     "-5",
     "@home",
+    " =spaced",
+    "\t+tabbed",
     '"; DROP TABLE src; --',
     "tab\there, new\nline",
     "lone\rreturn",
@@ -93,6 +106,25 @@ def terms():
 
 
 @pytest.fixture
+def linked():
+    """A link of each relation, a person's link that the job did not choose, and two noes."""
+    return align(
+        list("abcdefg"),
+        list("stuvwxyz"),
+        *(
+            (s, t, 0.9, True, "evidence", r)
+            for s, t, r in zip("abcd", "stuv", Relation, strict=True)
+        ),
+        ("e", "w", 0.0, False, "person", Relation.BROADER),
+        ("f", "x", 0.0, False, "person", Relation.EXACT, True),
+        # It lost because g has no partner. Nobody said no to the pair itself.
+        ("g", "y", 0.0, False, "person"),
+        no_partner=(frozenset("g"), frozenset("z")),
+        comments={("e", "w"): "=ours is smaller"},
+    )
+
+
+@pytest.fixture
 def crm():
     """One of everything: a group, rivals, a person's yes and no, a verifier, the unmatched."""
     name = group_id(["first", "last"])
@@ -124,9 +156,9 @@ def crm():
         ("cust_no", "customer_id", 0.99, True),
         (name, "full_name", 0.8, True),
         ("tel", "phone", 0.6, True, model),
-        ("tel", "mobile", 0.3, False, model),
+        ("tel", "mobile", 0.3, False, model, Relation.EXACT, True),
         ("cust_no", "vat", 0.001, False),
-        ("fax", "phone", 0.0, False, "person"),
+        ("fax", "phone", 0.0, False, "person", Relation.EXACT, True),
     ]
     said = [0, 0, 0, 1, -1, 0, 0]
     odds = [0, *(math.log(p / (1 - p)) for _, _, p, *_ in pairs[1:-1]), 0]

@@ -1,39 +1,58 @@
-"""Alignment -> mapping files, SQL, a review sheet or a report. The ending picks the format."""
+"""Writing a result: one module for each format. A file's ending picks the format."""
 
 from collections.abc import Collection, Iterable
 from html import escape
 from pathlib import Path
 
 from askalign.alignment import Alignment
-from askalign.writers.context import sides
+from askalign.writers.disclosure import disclosures
 from askalign.writers.files import check_place, ending, replacing
-from askalign.writers.plain import to_json, write_plain
-from askalign.writers.report import to_report
 from askalign.writers.rows import columns
-from askalign.writers.semantic import to_rdf, write_sssom
-from askalign.writers.sheet import write_sheet
 from askalign.writers.tables import check_table, write_table
+lazy from askalign.readers.terms.lists import TermList
+lazy from askalign.writers.alignment_rdf import to_alignment_rdf
+lazy from askalign.writers.json_result import to_json
+lazy from askalign.writers.pair_list import write_pair_list
+lazy from askalign.writers.report import to_report
+lazy from askalign.writers.review_edits import check_unedited
+lazy from askalign.writers.review_sheet import write_review_sheet
 lazy from askalign.writers.sql import dialect_name, to_sql
+lazy from askalign.writers.sssom import check_license, write_sssom
+lazy from askalign.writers.term_list import write_term_list
 
-__all__ = [
-    "check_output",
-    "check_table",
-    "columns",
-    "to_html",
-    "write",
-    "write_table",
-]
+__all__ = ["check_output", "check_table", "columns", "to_html", "write", "write_table"]
 
 ENDINGS = (".tsv", ".csv", ".json", ".sssom.tsv", ".rdf", ".sql", ".xlsx", ".html")
+# For a list of terms, these ask for its own rows with their links added.
+TERM_LIST_ENDINGS = (".mapped.tsv", ".mapped.csv", ".mapped.xlsx")
 
 
 def check_output(
-    path: str | Path, *, inputs: Iterable[str | Path] = (), dialect: str | None = None
+    path: str | Path,
+    *,
+    inputs: Iterable[str | Path] = (),
+    dialect: str | None = None,
+    license: str | None = None,
 ) -> None:
-    """Raise InputError for an unknown ending or dialect, an unwritable place, or an input."""
-    if ending(Path(path), ENDINGS) == ".sql":
-        dialect_name(dialect)
-    check_place(Path(path), inputs)
+    """Raise InputError, before a job is run, for what is sure to keep `write` from its work."""
+    _check_options(Path(path), inputs=inputs, dialect=dialect, license=license)
+    if ending(Path(path), ENDINGS) == ".xlsx" and not _names_term_list(Path(path)):
+        check_unedited(Path(path))
+
+
+def _check_options(
+    path: Path, *, inputs: Iterable[str | Path], dialect: str | None, license: str | None
+) -> None:
+    match ending(path, ENDINGS):
+        case ".sql":
+            dialect_name(dialect)
+        case ".sssom.tsv":
+            check_license(license)
+    check_place(path, inputs)
+
+
+def _names_term_list(path: Path) -> bool:
+    return path.name.lower().endswith(TERM_LIST_ENDINGS)
 
 
 def write(
@@ -44,35 +63,62 @@ def write(
     share_values: bool = False,
     hide_values: Collection[str] = (),
     dialect: str | None = None,
+    author: str | None = None,
+    license: str | None = None,
 ) -> None:
-    """Write the format that the file's ending names, whole or not at all."""
+    """Write a result, whole or not at all.
+
+    Args:
+        alignment: What a job returned.
+        path: Its ending, one of ENDINGS or TERM_LIST_ENDINGS, picks the format.
+        all: Also write the candidates that were not chosen, where the format can hold them.
+        share_values: Show sample values in a sheet or a report, in place of their shapes.
+        hide_values: Columns whose values stay hidden even so.
+        dialect: The SQL dialect, as sqlglot names it.
+        author: For SSSOM's new rows: an ORCID, an IRI or a name.
+        license: For SSSOM's new rows: the URL of their licence.
+
+    >>> import tempfile
+    >>> from askalign.alignment import Pair
+    >>> from askalign.schema import Element, Kind, Schema
+    >>> old, new = (Schema(id, (Element(id, Kind.COLUMN),)) for id in ("zip", "postcode"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = Path(folder, "mapping.csv")
+    ...     write(Alignment(old, new, [Pair("zip", "postcode", 0.9, chosen=True)]), file)
+    ...     file.read_text().splitlines()[1]
+    'zip,postcode,0.9,true,evidence,zip,postcode,exact'
+    """
     path = Path(path)
-    check_output(path, inputs=(alignment.source.origin, alignment.target.origin), dialect=dialect)
+    inputs = (alignment.source.origin, alignment.target.origin)
+    _check_options(path, inputs=inputs, dialect=dialect, license=license)
     end = ending(path, ENDINGS)
-    visible = sides(alignment, share_values, hide_values)
+    shown = disclosures(alignment, share_values, hide_values)
+    if _names_term_list(path) and isinstance(alignment.source, TermList):
+        write_term_list(alignment, alignment.source, path)
+        return
     if end == ".xlsx":
-        write_sheet(alignment, path, visible, all=all)
+        write_review_sheet(alignment, path, shown, all=all)
         return
     with replacing(path) as draft:
         match end:
             case ".tsv" | ".csv":
-                write_plain(alignment, draft, "," if end == ".csv" else "\t", all=all)
+                write_pair_list(alignment, draft, "," if end == ".csv" else "\t", all=all)
             case ".sssom.tsv":
-                write_sssom(alignment, draft, all=all)
+                write_sssom(alignment, draft, all=all, author=author, license=license)
             case ".json":
                 draft.write_bytes(to_json(alignment, all=all).encode())
             case ".rdf":
-                draft.write_bytes(to_rdf(alignment).encode())
+                draft.write_bytes(to_alignment_rdf(alignment).encode())
             case ".html":
-                draft.write_bytes(to_report(alignment, visible, all=all).encode())
+                draft.write_bytes(to_report(alignment, shown, all=all).encode())
             case ".sql":
-                # sqlglot is slow to import.
                 draft.write_bytes(to_sql(alignment, dialect).encode())
 
 
 def to_html(alignment: Alignment) -> str:
     """The report for a notebook, in a frame that shares neither styles nor scripts with it."""
-    report = to_report(alignment, sides(alignment, False, ()), all=False)
+    shown = disclosures(alignment, share_values=False, hide_values=())
+    report = to_report(alignment, shown, all=False)
     return (
         '<iframe title="askalign report" sandbox="allow-scripts" '
         f'style="width:100%;height:760px;border:0" srcdoc="{escape(report)}"></iframe>'

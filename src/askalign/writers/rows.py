@@ -9,27 +9,43 @@ from typing import Any
 
 lazy import numpy as np
 
-from askalign.alignment import Alignment, Pair
+from askalign.alignment import EVIDENCE, Alignment, Pair
 from askalign.questions import PERSON
+from askalign.schema import Relation
 
-HEADER = ("source", "target", "probability", "chosen", "decided_by", "source_label", "target_label")
-_FORMULA = re.compile(r"'*[=+\-@]")
+HEADER = (
+    *("source", "target", "probability", "chosen", "decided_by"),
+    *("source_label", "target_label", "relation"),
+)
 _ROOTED = re.compile(r"[/\\~.]|\w:")
 
 
-def inert(text: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula. Readers take the apostrophe off."""
-    return f"'{text}" if _FORMULA.match(text) else text
+def stated(pair: Pair) -> Pair:
+    """The pair as a file must put it, since a person's unchosen row reads back as their no."""
+    if pair.chosen or pair.rejected or pair.decided_by != PERSON:
+        return pair
+    if pair.relation != Relation.EXACT:
+        # A job for equivalences does not choose this link, but a person made it.
+        return pair._replace(chosen=True, probability=1.0)
+    return pair._replace(decided_by=EVIDENCE)
 
 
-def decided(alignment: Alignment, *, all: bool = False) -> list[Pair]:
-    """The chosen pairs and those that a person rejected, or all candidates."""
-    return [p for p in alignment.candidates if all or p.chosen or p.decided_by == PERSON]
+def every_pair(alignment: Alignment) -> list[Pair]:
+    return [stated(pair) for pair in alignment.candidates]
+
+
+def chosen_or_decided(alignment: Alignment) -> list[Pair]:
+    """The chosen pairs, and those that a person linked or rejected."""
+    return [pair for pair in every_pair(alignment) if pair.chosen or pair.decided_by == PERSON]
 
 
 @cache
 def public_name(verifier: str) -> str:
-    """A verifier's name without its server's address, or the folders that it was loaded from."""
+    """A verifier's name without its server's address, or the folders that it was loaded from.
+
+    >>> public_name("openai:small@http://inner/v1"), public_name("replay:/home/me/answers.tsv")
+    ('openai:small', 'replay:answers.tsv')
+    """
     kind, _, place = re.sub(r"@https?://.*", "", verifier).partition(":")
     if kind in ("replay", "simulate") or _ROOTED.match(place):
         place = PureWindowsPath(place).name
@@ -38,23 +54,27 @@ def public_name(verifier: str) -> str:
 
 def rows(alignment: Alignment, pairs: Iterable[Pair]) -> Iterator[tuple[Any, ...]]:
     """The values under `HEADER`."""
-    for source, target, probability, chosen, decided_by, *_ in pairs:
-        labels = alignment.source[source].label, alignment.target[target].label
-        yield source, target, float(probability), bool(chosen), decided_by, *labels
+    for pair in pairs:
+        yield (
+            *(pair.source, pair.target, float(pair.probability), bool(pair.chosen)),
+            pair.decided_by,
+            *(alignment.source[pair.source].label, alignment.target[pair.target].label),
+            str(pair.relation),
+        )
 
 
 def columns(alignment: Alignment, *, all: bool = False) -> dict[str, list[Any]]:
-    """The chosen pairs, or all candidates, column by column: what a data frame is made from."""
-    found = list(rows(alignment, alignment.candidates if all else alignment.pairs))
+    """The chosen pairs or, with `all`, every candidate: a list for each column of a data frame."""
+    found = list(rows(alignment, every_pair(alignment) if all else alignment.pairs))
     return {name: [row[at] for row in found] for at, name in enumerate(HEADER)}
 
 
 def reasons(alignment: Alignment, pairs: Sequence[Pair], digits: int) -> list[list[float | str]]:
     """Each pair's contributions. JSON has no infinity, so that is given as a word."""
-    places = {pair: at for at, pair in enumerate(alignment.candidates)}
+    places = {pair[:2]: at for at, pair in enumerate(alignment.candidates)}
     shape = len(alignment.contributions), len(alignment.candidates)
     table = np.array(list(alignment.contributions.values()), float).reshape(shape)
-    table = table.T[[places[pair] for pair in pairs]].round(digits)
+    table = table.T[[places[pair[:2]] for pair in pairs]].round(digits)
     found: list[list[float | str]] = table.tolist()
     for row, column in np.argwhere(~np.isfinite(table)).tolist():
         found[row][column] = json.dumps(found[row][column])

@@ -24,7 +24,8 @@ VERSION = 2
 _VERSION_CELL = re.compile(r"askalign review sheet format version (\d{1,9})")
 # What askalign writes under `suggestion`. The relation follows unless it is `exact`.
 _SUGGESTION = re.compile(
-    rf"(?:match|no match|candidate|confirmed|none|none confirmed|)(?:: ({'|'.join(Relation)}))?"
+    "(?:match|no match|candidate|confirmed|none|none confirmed|in a group|)"
+    f"(?:: ({'|'.join(Relation)}))?"
 )
 _IDS = (Role.SOURCE, Role.TARGET)
 _LABELS = (Role.SOURCE_LABEL, Role.TARGET_LABEL)
@@ -51,9 +52,16 @@ def read_review(tabs: Sequence[Columns]) -> Contents:
         partner = next((side for side in Side if _CORRECTIONS[side] in columns), None)
         for where, record in columns.records():
             found = list(_read_row(where, record, partner))
+            added = not (record[Role.SUGGESTION] or record[Role.PROBABILITY])
+            if added and Role.SUGGESTION in columns and any(map(_is_open_pair, found)):
+                raise InputError(f"{where}: was added with no verdict; write yes, no or unsure")
             rows += found
             mentions += _mentions(where, record, decided=any(not row.predicted for row in found))
     return Contents(_without_needless_no_match(rows), mentions)
+
+
+def _is_open_pair(row: Correspondence) -> bool:
+    return bool(row.predicted and row.source and row.target)
 
 
 def _read_row(where: str, record: Record, partner: Side | None) -> Iterator[Correspondence]:
@@ -61,13 +69,17 @@ def _read_row(where: str, record: Record, partner: Side | None) -> Iterator[Corr
     verdict = read_verdict(where, record[Role.VERDICT])
     linked, relation = read_relation(where, record[Role.RELATION])
     suggested = _suggested_relation(where, record, answered=bool(said))
+    corrections = [_filled(record[role]) for role in _CORRECTIONS]
     if not record[Role.RELATION].strip():
         relation = suggested or relation
-    elif not said and suggested and (linked, relation) != (True, suggested):
+    elif any(corrections) and not linked:
+        raise InputError(f"{where}: names a partner, and a relation that denies it")
+    elif not (said or any(corrections)) and suggested and (linked, relation) != (True, suggested):
         # To change the relation is to answer.
         said, verdict = "yes", True
 
-    source, target = (_name(record[_IDS[side]], record[_LABELS[side]]) for side in Side)
+    # A row added by hand may have only labels.
+    source, target = (_id(record, side) or _filled(record[_LABELS[side]]) for side in Side)
     shown = Correspondence(
         source,
         target,
@@ -77,11 +89,10 @@ def _read_row(where: str, record: Record, partner: Side | None) -> Iterator[Corr
         relation=relation,
         comment=unguard_formula(record[Role.COMMENT]),
     )
-    corrections = [_name(record[role]) for role in _CORRECTIONS]
     if any(new and new != old for new, old in zip(corrections, (source, target), strict=True)):
         yield from _corrected(where, shown, corrections)
     elif any(corrections) and not said:
-        yield shown._replace(match=linked, predicted=False)
+        yield shown._replace(match=True, predicted=False)
     elif source and target:
         yield shown
         # Where no partner can be named, as in version 1, "no match" speaks of the pair alone.
@@ -92,11 +103,16 @@ def _read_row(where: str, record: Record, partner: Side | None) -> Iterator[Corr
         yield from _unpaired(where, shown, said)
     elif said:
         raise InputError(f"{where}: has a verdict, but names no source and no target")
+    elif shown.comment:
+        raise InputError(f"{where}: has a comment, but names no source and no target")
 
 
-def _name(*cells: str) -> str:
-    """The first cell that is filled: an id or, in a row added by hand, a label."""
-    return next((unguard_formula(cell) for cell in cells if cell.strip()), NO_PARTNER)
+def _filled(cell: str) -> str:
+    return cell if cell.strip() else NO_PARTNER
+
+
+def _id(record: Record, side: Side) -> str:
+    return unguard_formula(_filled(record[_IDS[side]]))
 
 
 def _suggested_relation(where: str, record: Record, *, answered: bool) -> Relation | None:
@@ -145,10 +161,10 @@ def _unpaired(where: str, shown: Correspondence, said: str) -> Iterator[Correspo
 
 def _mentions(where: str, record: Record, *, decided: bool) -> Iterator[Mention]:
     for side in Side:
-        id, label = _name(record[_IDS[side]]), _name(record[_LABELS[side]])
+        id, label = _id(record, side), _filled(record[_LABELS[side]])
         if label and label != id:
             yield Mention(where, side, label, id=id, decided=decided)
-        if correction := _name(record[_CORRECTIONS[side]]):
+        if correction := _filled(record[_CORRECTIONS[side]]):
             yield Mention(where, side, correction)
 
 

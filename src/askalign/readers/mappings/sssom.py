@@ -1,6 +1,6 @@
 """SSSOM: a table of mappings under a block of YAML metadata."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ BUILT_IN_PREFIXES = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",
 }
-# How askalign's own comments start. They are nobody's remark.
+# How askalign's own comments start. A person's remark may follow, after a semicolon.
 DECIDED_BY = "decided by "
 # `reviewer_agreement` runs from -1 to 1. Nearer to 0 than this, the reviewer was unsure.
 MIN_AGREEMENT = 0.5
@@ -56,8 +56,22 @@ class SssomSet(NamedTuple):
     rows: list[SssomRow]
 
     def contents(self) -> Contents:
+        """Where curators say several things of a pair that can all be true, the closest link.
+
+        "Not exact" and "broader" make it broader; "exact" and a cross-reference make it exact.
+        """
         rows = [row.meaning for row in self.rows if row.meaning]
-        return Contents(rows, prefixes=self.prefixes)
+        links = {(*row[:2], row.relation) for row in rows if row.match and not row.predicted}
+
+        def is_implied(row: Correspondence) -> bool:
+            closer: Sequence[Relation] = ()
+            if row.match is False:
+                closer = (Relation.BROADER, Relation.NARROWER, Relation.RELATED)
+            elif row.match and row.relation is Relation.RELATED:
+                closer = (Relation.EXACT, Relation.BROADER, Relation.NARROWER)
+            return any((*row[:2], relation) in links for relation in closer)
+
+        return Contents([row for row in rows if not is_implied(row)], prefixes=self.prefixes)
 
 
 def is_sssom(table: Table) -> bool:
@@ -103,7 +117,8 @@ def _refuse_verdicts(where: str, row: Mapping[str, str]) -> None:
     for header, cell in row.items():
         # Short cells are as likely to be initials or numbers, and the slots hold labels.
         rejects = len(cell) > 1 and VERDICTS.get(word(cell)) is False
-        if rejects and not header.lower().startswith(("subject", "object", "predicate", "match_")):
+        is_label = header.lower().startswith(("subject", "object", "predicate", "match_"))
+        if (rejects and not is_label) or (cell.strip() and not header):
             raise InputError(
                 f"{where}: cannot tell what {quoted(cell)} under {quoted(header)} means for the "
                 "pair; SSSOM rejects one with `Not` under predicate_modifier"
@@ -152,7 +167,7 @@ def _meaning(
         probability=probability,
         predicted=not by_person,
         relation=relation,
-        comment="" if comment.startswith(DECIDED_BY) else comment,
+        comment=comment.partition(";")[2].strip() if comment.startswith(DECIDED_BY) else comment,
     )
 
 

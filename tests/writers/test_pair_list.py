@@ -20,7 +20,15 @@ def rows(alignment, path, **options):
 def test_only_chosen_pairs_unless_all(crm, tmp_path, name):
     header, *chosen = rows(crm, tmp_path / name)
     assert header[:5] == ["source", "target", "probability", "chosen", "decided_by"]
-    assert chosen[1] == ["cust_no", "customer_id", "0.99", "true", "evidence", *chosen[1][:2]]
+    assert chosen[1] == [
+        "cust_no",
+        "customer_id",
+        "0.99",
+        "true",
+        "evidence",
+        *chosen[1][:2],
+        "exact",
+    ]
     assert len(chosen) == 4
     everything = rows(crm, tmp_path / name, all=True)[1:]
     assert [row[3] for row in everything] == ["true"] * 4 + ["false"] * 3
@@ -29,7 +37,7 @@ def test_only_chosen_pairs_unless_all(crm, tmp_path, name):
 def test_no_cell_is_a_formula(awkward, tmp_path):
     cells = {cell for row in rows(awkward, tmp_path / "m.csv") for cell in row}
     assert {"'=CMD()", "''=quoted", "'-5", "'@home", "lone\rreturn"} <= cells
-    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
 
 
 def test_json_is_strict_and_holds_rejections_reasons_and_the_rest(crm, tmp_path):
@@ -41,13 +49,15 @@ def test_json_is_strict_and_holds_rejections_reasons_and_the_rest(crm, tmp_path)
     assert found["unmatched"] == {"source": ["fax"], "target": ["vat", "mobile"]}
     assert found["spending"][0]["cost"]["tokens"] == 150
     assert found["spending"][0]["budget"] is None
+    assert found["expected_wrong"] == pytest.approx(0.01 + 0.2 + 0.4)
+    assert found["expected_missed"] == pytest.approx(0.301)
     assert found["notes"] == list(crm.notes)
 
 
 def test_columns_make_a_frame_of_untouched_values(awkward, crm):
     assert "=CMD()" in pl.DataFrame(columns(awkward))["source"]
     frame = pl.DataFrame(columns(crm, all=True))
-    assert (frame.shape, frame["chosen"].sum()) == ((7, 7), 4)
+    assert (frame.shape, frame["chosen"].sum()) == ((7, 8), 4)
 
 
 def test_a_plain_job_imports_no_library_of_another_format_or_verifier(tables, tmp_path):

@@ -1,40 +1,40 @@
-"""Our own mapping files: TSV, CSV and JSON."""
+"""The whole result as JSON, for programs."""
 
 import json
 import math
 from dataclasses import asdict
-from functools import cache
-from pathlib import Path
 
 from askalign.alignment import Alignment
-from askalign.writers.rows import HEADER, decided, inert, number, reasons, rows
-from askalign.writers.tables import write_delimited
-
-
-def write_plain(alignment: Alignment, path: Path, delimiter: str, *, all: bool) -> None:
-    text, pairs = cache(inert), alignment.candidates if all else alignment.pairs
-    cells = (
-        (text(source), text(target), number(probability), str(chosen).lower(), *map(text, rest))
-        for source, target, probability, chosen, *rest in rows(alignment, pairs)
-    )
-    write_delimited(path, HEADER, cells, delimiter)
+from askalign.readers.mappings.json_result import VERSION
+from askalign.writers.rows import HEADER, chosen_or_decided, every_pair, reasons, rows
 
 
 def to_json(alignment: Alignment, *, all: bool) -> str:
     """A line for each key and each pair, which is easy to compare and quick to write."""
     encode = json.JSONEncoder(ensure_ascii=False, default=float).encode
-    pairs, lines = decided(alignment, all=all), []
-    for row, parts in zip(rows(alignment, pairs), reasons(alignment, pairs, 6), strict=True):
-        given = {why: p for why, p in zip(alignment.contributions, parts, strict=True) if p}
-        lines.append("\n    " + encode(dict(zip(HEADER, row, strict=True), reasons=given)))
+    pairs, lines = every_pair(alignment) if all else chosen_or_decided(alignment), []
+    for row, parts in zip(rows(alignment, pairs), reasons(alignment, pairs, digits=6), strict=True):
+        fields = dict(zip(HEADER, row, strict=True))
+        if comment := alignment.comments.get((fields["source"], fields["target"])):
+            fields["comment"] = comment
+        fields["reasons"] = {
+            why: part for why, part in zip(alignment.contributions, parts, strict=True) if part
+        }
+        lines.append("\n    " + encode(fields))
     document = {
-        "version": 1,
+        "version": VERSION,
         "source": alignment.source.name,
         "target": alignment.target.name,
         "unmatched": {
             "source": [element.id for element in alignment.unmatched_sources],
             "target": [element.id for element in alignment.unmatched_targets],
         },
+        "no_partner": {
+            "source": sorted(alignment.no_partner[0]),
+            "target": sorted(alignment.no_partner[1]),
+        },
+        "expected_wrong": alignment.expected_wrong,
+        "expected_missed": alignment.expected_missed,
         "expected_errors": alignment.expected_errors,
         "spending": [
             spent._asdict()
