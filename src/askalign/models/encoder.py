@@ -19,7 +19,7 @@ from askalign.support.arrays import Floats
 from askalign.support.progress import progress_bar
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/LaBSE"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _MAX_TOKENS = 64
 _TOKENS_PER_BATCH = 512
@@ -31,8 +31,7 @@ class Encoder:
 
     def __init__(self, model: str) -> None:
         folder = converted(model, _convert, check=_check, otherwise=_OTHERWISE)
-        # The matchers' weights are fitted on the mean, for both of the default encoders.
-        self._pool = Pooling() if model in (ENGLISH, MULTILINGUAL) else Pooling.load(folder)
+        self._pool = Pooling.load(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
