@@ -3,7 +3,8 @@
     with FakeEndpoint("vllm", judge=lambda source, candidate: 0.9) as server:
         verifier = EndpointVerifier("model", base_url=server.url)
 
-`judge` gets the two labels in the default prompt and gives the probability of a match. Items of
+`judge` gets two labels from an open or a closed prompt and gives the probability of a match. With
+`context`, a request for more tokens than that is refused. Items of
 `script` replace the next replies, one each: a `Raw`, a string for the model to say, `DROP`, `HANG`,
 or None for the usual reply. `requests` has all that arrived, and `billed` the prompts paid for.
 """
@@ -30,6 +31,7 @@ KINDS = (
 )
 DROP, HANG = object(), object()
 _LABEL = re.compile(r'^(?:Source|Candidate(?: \d+)?): \w+ ("(?:[^"\\]|\\.)*")', re.MULTILINE)
+_LISTED_NAME = re.compile(r'(?:Table )?(?:"(?:[^"\\]|\\.)*"|\w+)(?:#\d+)?')
 _THINKING_TOKENS = 200
 
 
@@ -76,11 +78,20 @@ def same_name(source, candidate):
 class FakeEndpoint(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, kind="openai-chat", *, judge=same_name, script=(), key=None, latency=0):
+    def __init__(
+        self,
+        kind="openai-chat",
+        *,
+        judge=same_name,
+        script=(),
+        key=None,
+        latency=0,
+        context=math.inf,
+    ):
         assert kind in KINDS
         super().__init__(("127.0.0.1", 0), _Handler)
         self.kind, self.judge, self.key, self.latency = kind, judge, key, latency
-        self.script = deque(script)
+        self.script, self.context = deque(script), context
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.billed = [], []
         self.busy = self.most_busy = 0
@@ -112,6 +123,8 @@ class FakeEndpoint(ThreadingHTTPServer):
             return Raw(200, completion(step))
         if step is not None:
             return step
+        if "\n# Sources\n" in request.prompt:
+            return Raw(200, self._answer_open(request.body, request.prompt))
         labels = [json.loads(label) for label in _LABEL.findall(request.prompt)]
         chances = [self.judge(labels[0], label) for label in labels[1:]] or [0.02]
         reply = self._decide if "input" in request.body else self._chat
@@ -138,6 +151,8 @@ class FakeEndpoint(ThreadingHTTPServer):
             refused += ["top_logprobs"]
         if name := next((name for name in refused if name in body), None):
             return error(400, "Unsupported parameter.", param=name)
+        if len(request.prompt.encode()) // 4 + _cap(body, kind, 0) > self.context:
+            return error(400, f"This model's maximum context length is {self.context} tokens.")
         if "top_logprobs" in body and not body.get("logprobs"):
             return error(400, "top_logprobs requires logprobs to be set to true")
         if kind == "gemini" and "logprobs" in body:
@@ -164,18 +179,54 @@ class FakeEndpoint(ThreadingHTTPServer):
         tokens = [token(said[0], {word: p / total for word, p in words.items()})]
         for word in said[1:]:
             tokens += [token(",", {",": 1}), token(f" {word}", {f" {word}": 1, " 0": 0})]
+        written = len(tokens) + self._thinking(body)
+        if written > (cap := _cap(body, self.kind)):
+            return completion(None, finish="length", usage=(read, cap))
+        shown = tokens if body.get("logprobs") and self.kind != "anthropic" else None
+        return completion(", ".join(said), shown, usage=(read, written))
+
+    def _answer_open(self, body, prompt):
+        *_, targets, sources, form = prompt.split("\n\n")
+        lines = re.findall(r"(?m)^askalign \w+$", form)
+        relation, targets = " exact" * ("<relation>" in form), _listed(targets)
+        for source, label in _listed(sources):
+            chances = [(target, self.judge(label, other) or 0) for target, other in targets]
+            named = [f"{target} {p:.0%}{relation}" for target, p in chances if p >= 0.1]
+            lines.append(f"{source} -> {'; '.join(named) or 'none'}")
+        text, thinking, cap = "\n".join(lines), self._thinking(body), _cap(body, self.kind)
+        read, written = len(prompt.encode()) // 4, thinking + len(text) // 4
+        details = {"reasoning_content": "Hmm."} if thinking else {}
+        if written > cap:
+            kept = text[: 4 * max(cap - thinking, 0)]
+            return completion(kept, finish="length", usage=(read, cap), **details)
+        return completion(text, usage=(read, written), **details)
+
+    def _thinking(self, body):
         thinks = {
             "openai-reasoning": True,
             "gemini": True,
             "ollama": body.get("reasoning_effort") != "none",
             "vllm": body.get("chat_template_kwargs", {}).get("enable_thinking", True),
         }.get(self.kind, False)
-        written = len(tokens) + thinks * _THINKING_TOKENS
-        newer = math.inf if self.kind == "ollama" else body.get("max_completion_tokens", math.inf)
-        if written > (cap := body.get("max_tokens", newer)):
-            return completion(None, finish="length", usage=(read, cap))
-        shown = tokens if body.get("logprobs") and self.kind != "anthropic" else None
-        return completion(", ".join(said), shown, usage=(read, written))
+        return thinks * _THINKING_TOKENS
+
+
+def _cap(body, kind, default=math.inf):
+    newer = default if kind == "ollama" else body.get("max_completion_tokens", default)
+    return body.get("max_tokens", newer)
+
+
+def _listed(section):
+    """Each element of one side of an open prompt: how to write it, and its label."""
+    table, found = "", []
+    for line in section.splitlines()[1:]:
+        name = _LISTED_NAME.match(line)[0]
+        if name.startswith("Table "):
+            table = name.removeprefix("Table ") + "."
+        else:
+            label = re.sub(r"#\d+$", "", name)
+            found.append((table + name, json.loads(label) if label[0] == '"' else label))
+    return found
 
 
 class _Handler(BaseHTTPRequestHandler):

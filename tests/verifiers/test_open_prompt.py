@@ -66,7 +66,7 @@ def read(*lines, question=SHOP, **options):
 def test_columns_stand_under_their_tables_and_the_targets_come_first():
     assert OpenPrompt()(SHOP).split("\n\n")[1:3] == [
         '# Targets\nTable people: "Customers."\nid integer key\nfirst "Given name."\nlast\n'
-        'Table places:\nid references people\nkind one of "home", "work"\n"address 2"',
+        'Table places:\nid references people\nkind one of "home|work"\n"address 2"',
         '# Sources\n"Full Name" text shape "a a"\nzip shape "99999"\nrow_no',
     ]
 

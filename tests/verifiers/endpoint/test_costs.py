@@ -32,7 +32,7 @@ def test_prompts_and_costs_send_nothing_and_allow_a_token_a_byte(serve, connect,
 def test_list_prices_agree_with_their_source(model):
     usage = genai_prices.Usage(input_tokens=3000, output_tokens=70, cache_write_tokens=2000)
     listed = genai_prices.calc_price(usage, model, provider_id="openai").total_price
-    assert EndpointVerifier(model).price.of(Usage(3000, 70, 2000)) == pytest.approx(float(listed))
+    assert EndpointVerifier(model).price().of(Usage(3000, 70, 2000)) == pytest.approx(float(listed))
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,32 @@ def test_a_server_that_ignores_the_cap_stops_the_run(serve, connect, question):
     assert next(answers).cost.tokens == 5050
     with pytest.raises(ModelError, match="ignores the cap"):
         next(answers)
+
+
+def caps_and_verdicts(server, verifier, question, rounds):
+    answers = [answer for _ in range(rounds) for answer in verifier.answer([question])]
+    caps = [request.body["max_tokens"] for request in server.requests[-rounds:]]
+    return caps, [answer.judgements[0].verdict for answer in answers]
+
+
+def test_reasoning_that_the_chat_template_opened_gets_room_too(serve, connect, question):
+    cut = Raw(200, completion("Okay, the user asks whether", finish="length"))
+    server = serve("llama.cpp", script=[cut, "Okay, the user asks whether.</think>\n\nyes"])
+    found = caps_and_verdicts(server, connect(server), question(), 2)
+    assert found == ([32, 2048], ["unanswered", "yes"])
+
+
+def test_a_model_that_only_rambles_goes_back_to_the_small_cap(serve, connect, question):
+    cut = Raw(200, completion("Columns are", finish="length"))
+    server = serve("llama.cpp", script=[cut, "Columns are nice.", cut, cut])
+    found = caps_and_verdicts(server, connect(server), question(), 4)
+    assert found == ([32, 2048, 32, 32], ["unanswered", "unsure", "unsure", "unsure"])
+
+
+@pytest.mark.parametrize("tokens", [100_000, 200_000, 200_001, 300_000])
+def test_a_long_request_is_priced_at_its_own_tier(tokens):
+    model, url = "gemini-2.5-pro", "https://generativelanguage.googleapis.com/v1beta/openai"
+    usage = genai_prices.Usage(input_tokens=tokens, output_tokens=500)
+    listed = genai_prices.calc_price(usage, model, provider_api_url=url).total_price
+    price = EndpointVerifier(model, base_url=url).price(tokens)
+    assert price.of(Usage(tokens, 500)) == pytest.approx(float(listed))

@@ -1,7 +1,7 @@
 import openai
 import pytest
 
-from askalign.questions import Unit, Verdict
+from askalign.questions import Judgement, Unit, Verdict
 from tests.fake_endpoint import KINDS, Raw, error
 
 YES, NO, PASSED = Verdict.YES, Verdict.NO, Verdict.PASSED
@@ -62,7 +62,11 @@ def test_the_dialect_is_learned_once(kind, sent, serve, connect, question):
 def test_a_decision_request_is_the_one_the_sdk_makes(serve, connect, question):
     server = serve("openai-decisions", judge=lambda _, name: {"a": 0.8, "b": None, "c": 0.3}[name])
     [answer] = connect(server).answer([question("x", "a", "b", "c")])
-    assert answer.judgements == ((YES, 0.8), (Verdict.UNSURE, None), (PASSED, 0.7))
+    assert answer.judgements == (
+        Judgement(YES, 0.8),
+        Judgement(Verdict.UNSURE),
+        Judgement(PASSED, 0.7),
+    )
     client = openai.OpenAI(base_url=server.url, api_key="k")
     decision = client.decisions.create(**server.requests[0].body)
     ours, theirs = server.requests
@@ -73,7 +77,7 @@ def test_a_decision_request_is_the_one_the_sdk_makes(serve, connect, question):
 def test_an_unexplained_objection_leads_to_plainer_requests(serve, connect, question):
     server = serve("llama.cpp", script=[error(400, "bad"), error(422, "bad")])
     [answer] = connect(server).answer([question()])
-    assert answer.judgements == ((YES, None),)
+    assert answer.judgements == (Judgement(YES),)
     assert server.requests[-1].body["store"] is False
 
 
@@ -93,4 +97,4 @@ def test_a_given_prompt_is_sent_as_it_is(serve, connect, question):
     [answer] = verifier.answer([question()])
     assert (verifier.width, connect(server).width) == (1, 5)
     assert server.billed == ["city False"]
-    assert answer.judgements == ((YES, 0.85),)
+    assert answer.judgements == (Judgement(YES, 0.85),)

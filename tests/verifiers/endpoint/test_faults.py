@@ -7,9 +7,8 @@ import threading
 import pytest
 
 from askalign.errors import ModelError
-from askalign.questions import Cost, Unit, Verdict
-from askalign.verifiers.endpoint import EndpointVerifier, conversation
-from askalign.verifiers.endpoint import verifier as verifier_module
+from askalign.questions import Cost, Judgement, Unit, Verdict
+from askalign.verifiers.endpoint import EndpointVerifier, conversation, rounds
 from tests.fake_endpoint import DROP, HANG, Raw, error
 
 
@@ -44,7 +43,7 @@ def test_a_lost_reply_fails_at_the_worst_cost_and_is_not_retried(fault, serve, c
     verifier = connect(server, timeout=0.5 if fault is HANG else 30, concurrency=1)
     _, lost, after = verifier.answer([question("a"), question("b"), question("c")])
     worst = [verifier.cost(lost.question, unit) for unit in (Unit.TOKENS, Unit.USD)]
-    assert lost.judgements == ((Verdict.FAILED, None),)
+    assert lost.judgements == (Judgement(Verdict.FAILED),)
     assert lost.cost == Cost(0, *worst)
     assert after.judgements[0].verdict is Verdict.YES
     assert len(server.billed) == 3
@@ -52,7 +51,7 @@ def test_a_lost_reply_fails_at_the_worst_cost_and_is_not_retried(fault, serve, c
 
 def test_rate_limits_are_waited_out_and_failures_backed_off(serve, connect, question, monkeypatch):
     waits = Waits()
-    monkeypatch.setattr(verifier_module, "Event", lambda: waits)
+    monkeypatch.setattr(rounds, "Event", lambda: waits)
     server = serve(script=[DROP, DROP, error(429, "slow down", [("retry-after", "40")])])
     *_, answer = connect(server, backoff=3).answer([question("a"), question("b"), question("c")])
     assert answer.judgements[0].verdict is Verdict.YES
@@ -61,7 +60,7 @@ def test_rate_limits_are_waited_out_and_failures_backed_off(serve, connect, ques
 
 
 def test_an_endless_rate_limit_stops_the_run(serve, connect, question, monkeypatch):
-    monkeypatch.setattr(conversation, "_PATIENCE", 0.05)
+    monkeypatch.setattr(conversation, "MAX_THROTTLED_SECONDS", 0.05)
     server = serve(script=[error(429, "slow down")] * 1000)
     assert until_error(connect(server), [question()], "rate limit") == []
 
@@ -88,7 +87,7 @@ def test_a_hopeless_fault_stops_after_the_answers_in_hand(fault, cause, serve, c
 
 
 def test_replies_in_flight_are_kept_or_charged_on_a_stop(serve, connect, question, monkeypatch):
-    monkeypatch.setattr(verifier_module, "_GRACE", 0.7)
+    monkeypatch.setattr(rounds, "GRACE_SECONDS", 0.7)
     server = serve(script=[None, HANG, None, None, error(402, "pay up")], latency=0.1)
     answers = until_error(connect(server, concurrency=4), [question()] * 5, "quota")
     assert [answer.cost.pairs for answer in answers] == [1, 1, 1, 0]

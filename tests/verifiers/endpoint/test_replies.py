@@ -1,15 +1,25 @@
 import pytest
 
-from askalign.verifiers.endpoint.replies import read
+from askalign.questions import Judgement, Verdict
+from askalign.schema import Relation
+from askalign.verifiers.endpoint.judgements import judge
+from askalign.verifiers.endpoint.replies import read_body
 from tests.fake_endpoint import completion, token
 
+BARE_YES = (Judgement(Verdict.YES),)
 
-def letters(body, width):
-    return "".join(judgement.verdict[0] for judgement in read(body, width).judgements)
+
+def judged(body, width, **options):
+    return judge(read_body(body, width), width, **options)
+
+
+def letters(body, width, **options):
+    judgements = judged(body, width, **options)
+    return "".join(one.verdict[0] for one in judgements) if judgements else "u" * width
 
 
 def confidences(body, width):
-    return [judgement.confidence for judgement in read(body, width).judgements]
+    return [judgement.confidence for judgement in judged(body, width)]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +86,7 @@ def test_a_probability_that_follows_reasoning_is_a_bare_verdict():
         completion("yes", tokens, reasoning_content="no, wait"),
         completion("<think>no, wait</think>yes", tokens),
     ):
-        assert read(body, 1).judgements == (("yes", None),)
+        assert judged(body, 1) == BARE_YES
 
 
 def test_refused_and_filtered_replies_are_unsure():
@@ -86,7 +96,7 @@ def test_refused_and_filtered_replies_are_unsure():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected", "starved"),
+    ("text", "expected", "reasoned"),
     [
         ("", "u", True),
         ("<think>no", "u", True),
@@ -96,28 +106,28 @@ def test_refused_and_filtered_replies_are_unsure():
         ("No. The first is", "n", False),
     ],
 )
-def test_replies_that_reach_the_cap(text, expected, starved):
+def test_replies_that_reach_the_cap(text, expected, reasoned):
     body = completion(text, finish="length")
     assert letters(body, len(expected)) == expected
-    assert read(body, len(expected)).starved is starved
+    assert read_body(body, len(expected)).reasoned is reasoned
 
 
 def test_reasoning_counted_only_in_the_total_is_output():
     body = completion("yes")
     body["usage"]["total_tokens"] = 90
-    assert read(body, 1).usage == (50, 40, 0)
+    assert read_body(body, 1).usage == (50, 40, 0)
 
 
 @pytest.mark.parametrize("body", [None, "<html>", [], {}, {"answers": []}, {"choices": [3]}])
 def test_other_bodies_are_not_replies(body):
-    assert read(body, 1) is None
+    assert read_body(body, 1) is None
 
 
 @pytest.mark.parametrize("count", [-5, 10**400, float("nan"), "many", None])
 def test_impossible_usage_is_ignored_and_the_answer_kept(count):
     body = completion("yes")
     body["usage"]["prompt_tokens"] = count
-    assert read(body, 1)[:2] == ((("yes", None),), None)
+    assert (judged(body, 1), read_body(body, 1).usage) == (BARE_YES, None)
 
 
 @pytest.mark.parametrize("logprob", [float("nan"), None, "low"])
@@ -125,4 +135,23 @@ def test_impossible_usage_is_ignored_and_the_answer_kept(count):
 def test_a_broken_probability_leaves_a_bare_verdict(word, rival, width, logprob):
     first = token(word, {word: 0.6, rival: 0.4})
     first["top_logprobs"][1]["logprob"] = logprob
-    assert read(completion(word, [first]), width).judgements[0] == ("yes", None)
+    assert judged(completion(word, [first]), width)[:1] == BARE_YES
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("2 exact", "py"), ("None.", "nn"), ("2", "uu"), ("2 broader", "uu"), ("3 exact", "uu")],
+)
+def test_a_link_needs_a_candidate_and_a_relation(text, expected):
+    assert letters(completion(text), 2, relations=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "relation"),
+    [
+        ("1 target-broader", Relation.BROADER),
+        ("Candidate 1: **source-broader**.", Relation.NARROWER),
+    ],
+)
+def test_a_relation_names_its_broader_side(text, relation):
+    assert judged(completion(text), 1, relations=True)[0].relation is relation

@@ -1,56 +1,56 @@
-"""Getting one question answered, with at most one attempt that may be billed."""
+"""Getting one request answered, with at most one attempt that may be billed."""
 
 import time
 from dataclasses import replace
 from threading import Event
 
 from askalign.errors import ModelError
-from askalign.questions import Verdict
-from askalign.verifiers.endpoint.dialect import Dialect
+from askalign.verifiers.endpoint.dialect import Dialect, Request
 from askalign.verifiers.endpoint.prices import Usage
-from askalign.verifiers.endpoint.replies import Reply, every, read
+from askalign.verifiers.endpoint.replies import Reply, Status, read_body
 from askalign.verifiers.endpoint.server import Cause, Fault, Server
 
 # Failures in a row after which the server is given up on. Those in flight together count once.
-_STRIKES = 4
+MAX_FAILURES = 4
 # The longest that rate limits may hold up every request, in seconds.
-_PATIENCE = 300
+MAX_THROTTLED_SECONDS = 300
 FREE = Usage(0, 0)
 
 
 class Conversation:
     """What has been learned of one model on one server, shared by the requests in flight."""
 
-    def __init__(self, server: Server, model: str, backoff: float) -> None:
+    def __init__(
+        self, server: Server, model: str, *, name: str, dialect: Dialect, backoff: float
+    ) -> None:
         self._server, self._model, self._backoff = server, model, backoff
-        self.dialect = Dialect()
+        self.name, self.dialect = name, dialect
         # Whether the server has given a reply in this dialect.
         self.settled = False
-        self._strikes = 0
+        self._failures = 0
         self._replied_at = 0.0
         self._resume_at = 0.0
 
-    def ask(self, text: str, width: int, cap: int, stop: Event) -> Reply:
+    def ask(self, request: Request, stop: Event) -> Reply:
         """A reply without usage may have cost anything up to its bound."""
         try:
-            return self._persist(text, width, cap, stop)
+            return self._persist(request, stop)
         except ModelError as error:
-            return Reply(every(Verdict.FAILED, width), FREE, error=str(error))
+            return Reply(Status.UNSENT, FREE, error=str(error))
 
-    def _persist(self, text: str, width: int, cap: int, stop: Event) -> Reply:
-        failed = Reply(every(Verdict.FAILED, width))
+    def _persist(self, request: Request, stop: Event) -> Reply:
         began, throttled = time.monotonic(), 0
         while not stop.wait(max(0.0, self._resume_at - time.monotonic())):
-            dialect, strikes = self.dialect, self._strikes
+            dialect, failures = self.dialect, self._failures
             try:
-                return self._attempt(dialect, text, width, cap)
+                return self._attempt(dialect, request)
             except Fault as caught:
                 fault = caught
             match fault.cause:
                 case Cause.FILTERED:
-                    return Reply(every(Verdict.UNSURE, width))
+                    return Reply(Status.REFUSED)
                 case Cause.STARVED:
-                    return Reply(every(Verdict.UNSURE, width), starved=True)
+                    return Reply(Status.CUT, reasoned=True)
                 case Cause.NO_CREDIT:
                     raise ModelError(f"the account's quota or credit is spent ({fault})")
                 case Cause.REJECTED:
@@ -59,28 +59,31 @@ class Conversation:
                     wait = max(self._backoff * 2 ** min(throttled, 4), fault.wait)
                     throttled += 1
                     resume_at = time.monotonic() + wait
-                    if resume_at - max(began, self._replied_at) > _PATIENCE:
+                    if resume_at - max(began, self._replied_at) > MAX_THROTTLED_SECONDS:
                         raise ModelError(f"its rate limit does not lift; try later ({fault})")
                     self._resume_at = max(self._resume_at, resume_at)
                 case Cause.UNREACHABLE:
-                    if not self.settled or self._strike(strikes, fault, stop):
+                    if not self.settled or self._count_failure(failures, fault, stop):
                         raise ModelError(f"cannot reach {self._server.url} ({fault})")
+                case Cause.TOO_LONG if not request.predicates:
+                    # The caller has smaller requests to try, so this counts as no failure.
+                    return Reply(Status.TOO_LONG, FREE)
                 case Cause.LOST | Cause.TOO_LONG:
-                    if strikes and not self.settled:
+                    if failures and not self.settled:
                         # Some gateways fail on a path that they do not know.
                         self.dialect = replace(dialect, decisions=False)
-                    hopeless = self._strike(strikes, fault, stop)
-                    return failed._replace(
-                        usage=FREE if fault.cause is Cause.TOO_LONG else None,
-                        error=f"requests keep failing ({fault})" if hopeless else "",
-                    )
-        return failed._replace(usage=FREE)
+                    hopeless = self._count_failure(failures, fault, stop)
+                    error = f"requests keep failing ({fault})" if hopeless else ""
+                    if fault.cause is Cause.TOO_LONG:
+                        return Reply(Status.TOO_LONG, FREE, error=error)
+                    return Reply(Status.LOST, error=error)
+        return Reply(Status.UNSENT, FREE)
 
-    def _attempt(self, dialect: Dialect, text: str, width: int, cap: int) -> Reply:
-        path, request = dialect.request(text, width, cap)
-        body = self._server.post(path, {"model": self._model, **request})
-        if reply := read(body, width):
-            self.settled, self._strikes, self._replied_at = True, 0, time.monotonic()
+    def _attempt(self, dialect: Dialect, request: Request) -> Reply:
+        path, fields = dialect.encode(request)
+        body = self._server.post(path, {"model": self._model, **fields}, output_tokens=request.cap)
+        if reply := read_body(body, len(request.predicates)):
+            self.settled, self._failures, self._replied_at = True, 0, time.monotonic()
             return reply
         # Some servers answer a path that they do not know with 200 and a note or a web page.
         billed = isinstance(body, dict) and "usage" in body
@@ -105,11 +108,11 @@ class Conversation:
             advice = "the request is rejected"
         raise ModelError(f"{advice} ({fault})")
 
-    def _strike(self, seen: int, fault: Fault, stop: Event) -> bool:
+    def _count_failure(self, seen: int, fault: Fault, stop: Event) -> bool:
         """Count a failure and back off. True if it is time to give up."""
-        if self._strikes == seen:
-            self._strikes += 1
-        if self._strikes >= _STRIKES:
+        if self._failures == seen:
+            self._failures += 1
+        if self._failures >= MAX_FAILURES:
             return True
         stop.wait(max(self._backoff * 2**seen, min(fault.wait, 60)))
         return False

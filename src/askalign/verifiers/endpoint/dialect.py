@@ -1,9 +1,9 @@
 """What to send: ask for the most, then give up whatever the server objects to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 _WANTED: Mapping[str, Any] = {
     "store": False,
@@ -25,11 +25,12 @@ _MENTIONS = {
 }
 
 
-def predicates(width: int) -> list[str]:
-    """One for each candidate, since a choice among them could not hold that two are right."""
-    if width == 1:
-        return ["Is the answer to the question yes?"]
-    return [f"Does candidate {n} mean the same thing as the source?" for n in range(1, width + 1)]
+class Request(NamedTuple):
+    text: str
+    # The most output tokens.
+    cap: int
+    # The statements about the text to put to a server that makes decisions.
+    predicates: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,16 @@ class Dialect:
     cap_field: str = "max_tokens"
     options: Mapping[str, Any] = field(default_factory=lambda: _WANTED)
 
-    def request(self, text: str, width: int, cap: int) -> tuple[str, dict[str, Any]]:
+    def encode(self, request: Request) -> tuple[str, dict[str, Any]]:
         """The path and the body."""
         if self.decisions:
-            questions = [{"type": "predicate", "instructions": one} for one in predicates(width)]
-            return "/decisions", {"input": text, "questions": questions}
-        messages = [{"role": "user", "content": text}]
-        return "/chat/completions", {"messages": messages, self.cap_field: cap, **self.options}
+            questions = [{"type": "predicate", "instructions": one} for one in request.predicates]
+            return "/decisions", {"input": request.text, "questions": questions}
+        body = {
+            "messages": [{"role": "user", "content": request.text}],
+            self.cap_field: request.cap,
+        }
+        return "/chat/completions", body | dict(self.options)
 
     def heeding(self, objection: str) -> Dialect | None:
         """The next dialect to try, or None if the objection is to nothing that can be changed."""
@@ -55,7 +59,7 @@ class Dialect:
             if name in self.options and re.search(mention, objection, re.IGNORECASE):
                 if next_best := _NEXT_BEST.get(str(self.options[name])):
                     return replace(self, options={**self.options, name: next_best})
-                return self._without(name, name.removeprefix("top_"))
+                return self.without(name, name.removeprefix("top_"))
         return None
 
     def plainer(self) -> Dialect | None:
@@ -65,9 +69,13 @@ class Dialect:
         # `store` is a promise of privacy, so it goes only when it is named.
         for name in _MENTIONS:
             if name in self.options and name != "store":
-                return self._without(name, name.removeprefix("top_"))
+                return self.without(name, name.removeprefix("top_"))
         return None
 
-    def _without(self, *names: str) -> Dialect:
+    def without(self, *names: str) -> Dialect:
         kept = {name: value for name, value in self.options.items() if name not in names}
         return replace(self, options=kept)
+
+
+FOR_PROBABILITIES = Dialect()
+FOR_TEXT = Dialect(decisions=False).without("logprobs", "top_logprobs")

@@ -8,6 +8,14 @@ lazy import genai_prices
 
 from askalign.errors import InputError
 
+# Some providers charge more for every token of a long request, from a multiple of this size.
+TIER_STEP = 8000
+
+
+def tier_size(input_tokens: int) -> int:
+    """A size of request that is priced like this one, and shared with many others."""
+    return max(1, math.ceil(input_tokens / TIER_STEP)) * TIER_STEP
+
 
 class Usage(NamedTuple):
     input: int
@@ -32,8 +40,8 @@ class Price(NamedTuple):
         return cls(input, output)
 
     @classmethod
-    def listed(cls, model: str, url: str) -> Price | None:
-        """The list price, if both the host and its model are known. This works offline."""
+    def listed(cls, model: str, url: str, size: int = TIER_STEP) -> Price | None:
+        """The list price at `size` input tokens, if the host and its model are known. Offline."""
 
         def price(hour: int, **tokens: int) -> float:
             found = genai_prices.calc_price(
@@ -52,13 +60,13 @@ class Price(NamedTuple):
             return None
         fee = price(peak)
 
-        # A thousand tokens stay below the dearer tiers for long prompts, as our questions do.
-        def rate(**tokens: int) -> float:
-            return (price(peak, **tokens) - fee) * 1000
+        prompt = price(peak, input_tokens=size)
 
-        input, output = rate(input_tokens=1000), rate(output_tokens=1000)
-        cached = rate(input_tokens=1000, cache_write_tokens=1000)
-        return cls(input, output, max(0.0, cached - input), fee) if input else None
+        def extra(kind: str) -> float:
+            return (price(peak, input_tokens=size, **{kind: size}) - prompt) * 1e6 / size
+
+        input, output = (prompt - fee) * 1e6 / size, extra("output_tokens")
+        return cls(input, output, max(0.0, extra("cache_write_tokens")), fee) if input else None
 
     def of(self, usage: Usage) -> float:
         tokens = sum(rate * count for rate, count in zip(self[:3], usage, strict=True)) / 1e6

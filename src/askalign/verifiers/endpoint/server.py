@@ -18,6 +18,9 @@ lazy import openai
 from askalign.errors import InputError, ModelError
 
 OPENAI = "https://api.openai.com/v1"
+CONNECT_SECONDS = 10
+# Nothing arrives until a reply is whole, so the wait grows with the tokens that it may have.
+TOKENS_PER_TIMEOUT = 2048
 _THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1?")
 
 
@@ -37,7 +40,12 @@ class Cause(Enum):
 _CAUSES = {
     Cause.NO_CREDIT: r"insufficient_quota|credit.balance|spend_limit|billing_hard_limit",
     Cause.FILTERED: r"content_filter|content_policy|invalid_prompt",
-    Cause.TOO_LONG: r"context.(?:length|size|window)|prompt is too long",
+    Cause.TOO_LONG: (
+        r"context.(?:length|size|window)|(?:prompt|input) is too long|[Rr]equest.too.large"
+        r"|input token count|maximum model length"
+        # A cap on output that is more than the model can write.
+        r"|tokens\W+(?:is too large|must be less|\d+ > \d)|valid range of max_tokens"
+    ),
     Cause.STARVED: r"output limit was reached",
 }
 
@@ -111,7 +119,6 @@ class Server:
             base_url=self.url,
             default_headers={**headers, "Authorization": authorization},
             default_query=dict(parse_qsl(self._address.query)),
-            timeout=openai.Timeout(self._timeout, connect=min(self._timeout, 10)),
             # The SDK's own retries could be billed without being counted.
             max_retries=0,
             # Prompts go to the address given and no further: not on to a redirect's target, nor
@@ -121,7 +128,7 @@ class Server:
             ),
         )
 
-    def post(self, path: str, body: dict[str, Any]) -> object:
+    def post(self, path: str, body: dict[str, Any], *, output_tokens: int) -> object:
         """One attempt. The SDK's errors stop here, since they can hold an echo of the key."""
         try:
             client = self.client
@@ -132,8 +139,10 @@ class Server:
                 f"cannot set up a connection ({type(error).__name__}); check the address, and "
                 "the environment's proxy and certificate settings"
             ) from None
+        seconds = self._timeout * max(1, output_tokens / TOKENS_PER_TIMEOUT)
+        timeout = openai.Timeout(seconds, connect=min(self._timeout, CONNECT_SECONDS))
         try:
-            return client.post(path, body=body, cast_to=object)
+            return client.post(path, body=body, cast_to=object, options={"timeout": timeout})
         except openai.APIStatusError as error:
             fault = self._explain(error)
         except openai.APIConnectionError as error:
@@ -154,7 +163,10 @@ class Server:
         cause = next((one for one, sign in _CAUSES.items() if re.search(sign, whole)), None)
         if status == 402:
             cause = Cause.NO_CREDIT
-        elif status == 429 and cause is not Cause.NO_CREDIT:
+        elif status == 413:
+            cause = Cause.TOO_LONG
+        # A request larger than a minute's allowance of tokens gets a 429 that never lifts.
+        elif status == 429 and cause not in (Cause.NO_CREDIT, Cause.TOO_LONG):
             cause = Cause.THROTTLED
         elif status in (408, 409) or (status >= 500 and status != 501):
             cause = Cause.LOST

@@ -10,10 +10,10 @@ from askalign.verifiers.prompts import quote
 
 # How much of each is shown. Every element pays for these, so they decide the prompt's size.
 MAX_DESCRIPTION = 240
-MAX_VALUE = 40
+MAX_VALUE = 32
 MAX_VALUES = 3
 MAX_SHAPES = 2
-MAX_PERMITTED = 5
+MAX_PERMITTED = 4
 MAX_SYNONYMS = 3
 MAX_LINKS = 2
 
@@ -82,19 +82,23 @@ class Listing:
         values, visible = element.values, parts(element).isdisjoint(self.hidden)
         if visible and values.permitted:
             permitted = list(dict.fromkeys(filter(None, values.cells)))
-            more = ", ..." if len(permitted) > MAX_PERMITTED else ""
-            return _fact("one of", map(_value, permitted), MAX_PERMITTED) + more
+            more = ["..."] if len(permitted) > MAX_PERMITTED else []
+            return _values("one of", permitted[:MAX_PERMITTED] + more)
         if visible and self.share_values:
-            return _fact("e.g.", map(_value, values.examples(MAX_VALUES)), MAX_VALUES)
-        return _fact("shape", map(_value, values.examples(MAX_SHAPES, masked=True)), MAX_SHAPES)
+            return _values("e.g.", values.examples(MAX_VALUES))
+        return _values("shape", values.examples(MAX_SHAPES, masked=True))
 
 
 def _description(element: Element) -> str:
     return element.description and quote(element.description, MAX_DESCRIPTION)
 
 
-def _value(text: str) -> str:
-    return quote(text, MAX_VALUE)
+def _values(words: str, values: Sequence[str]) -> str:
+    """One pair of quotes around them all takes fewer tokens than a pair for each."""
+    joined = "|".join(
+        value if len(value) <= MAX_VALUE else value[:MAX_VALUE] + "..." for value in values
+    )
+    return f"{words} {quote(joined, len(joined))}" if values else ""
 
 
 def _fact(words: str, items: Iterable[str], limit: int) -> str:

@@ -11,8 +11,8 @@ from askalign.verifiers.open_prompt.listing import Listing
 from askalign.verifiers.prompts import RELATION_GUIDE, quote
 
 _COLUMNS = (
-    "Match source columns to target columns. A source matches each target that it supplies, "
-    "alone or with others, perhaps after conversion."
+    "Match each source column to every target column that it supplies, alone or with others, "
+    "perhaps after conversion."
 )
 _TERMS = "Match each source term to the target term with the same meaning, if there is one."
 _RELATED_TERMS = (
@@ -100,8 +100,8 @@ def _reply_format(question: OpenQuestion, sources: Handles, targets: Handles) ->
     target = "<table.target>" if targets.qualified else "<target>"
     relation = " <relation>" if question.relations else ""
     return [
-        "Reply in this form, one line for every source. Give the chance that each pair is right, "
-        "and list doubtful ones too.",
+        "Reply in this form, a line for every source, with each pair's probability. "
+        "List doubtful pairs too.",
         f"askalign {tag(question)}",
         f"{source} -> {target} 95%{relation}; {target} 30%{relation}",
         f"{source} -> {NONE}",
