@@ -1,14 +1,9 @@
 """YAML as lists, dictionaries and text, so that a column named `on` or `no` survives."""
 
 import re
-from functools import cache
 from typing import Any
 
 import yaml
-from yaml._yaml import CParser
-from yaml.composer import Composer
-from yaml.constructor import SafeConstructor
-from yaml.resolver import BaseResolver
 
 from askalign.readers.files import reading
 
@@ -16,52 +11,57 @@ from askalign.readers.files import reading
 # characters as take the same time to read.
 MAX_NODES = 1_000_000
 _CHARACTERS_A_NODE = 100
+# Far above real use. libyaml's composer recurses in C, and crashes at some thousands.
+MAX_NESTING = 200
 _TAG = "tag:yaml.org,2002:"
 
 
-def _check(nodes: int) -> None:
-    if nodes > MAX_NODES:
-        raise yaml.YAMLError(f"it is over the limit of {MAX_NODES:,} values, counting aliases")
-
-
-class _Loader(Composer, SafeConstructor, BaseResolver):
-    """libyaml's fast parser under Python's composer: libyaml's own crashes on deep nesting."""
+class _TextLoader(yaml.CSafeLoader):
+    """Resolves only nulls and merge keys. Every other scalar stays text, whatever its tag."""
 
     yaml_constructors = {_TAG + "null": lambda loader, node: None}  # noqa: RUF012
-
-    def __init__(self, text: str) -> None:
-        for base in (Composer, SafeConstructor, BaseResolver):
-            base.__init__(self)
-        parser = CParser(text)
-        self.check_event, self.peek_event = parser.check_event, parser.peek_event
-        self.get_event = parser.get_event
-        self.composed = 0
-
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
-        self.composed += 1
-        _check(self.composed)
-        return super().compose_node(parent, index)
+    yaml_implicit_resolvers = {}  # noqa: RUF012
 
 
-_Loader.add_implicit_resolver(_TAG + "merge", re.compile("<<$"), "<")
-_Loader.add_implicit_resolver(_TAG + "null", re.compile("(~|null)$"), "~n")
+_TextLoader.add_implicit_resolver(_TAG + "merge", re.compile("<<$"), "<")
+_TextLoader.add_implicit_resolver(_TAG + "null", re.compile("(~|null)$"), "~n")
+
+
+def _check_limits(text: str) -> None:
+    """Measure a document from its events, before anything is built."""
+    total = 0
+    # The size behind each anchor, which is None until its collection ends.
+    sizes: dict[str | None, int | None] = {}
+    # For each open collection: its anchor, and the total before it.
+    starts: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, Loader=_TextLoader):
+        if isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = size = 1 + len(event.value) // _CHARACTERS_A_NODE
+            total += size
+        elif isinstance(event, yaml.CollectionStartEvent):
+            sizes[event.anchor] = None
+            starts.append((event.anchor, total))
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = starts.pop()
+            sizes[anchor] = total - before
+        elif isinstance(event, yaml.AliasEvent):
+            if (aliased := sizes.get(event.anchor, 0)) is None:
+                raise yaml.YAMLError(f"it is nested too deeply: `{event.anchor}` holds itself")
+            total += aliased
+        if len(starts) > MAX_NESTING:
+            raise yaml.YAMLError(f"it is nested too deeply; the limit is {MAX_NESTING} levels")
+        if total > MAX_NODES:
+            raise yaml.YAMLError(f"it is over the limit of {MAX_NODES:,} values, counting aliases")
 
 
 def load_yaml(where: object, text: str) -> dict[str, Any]:
-    """The mapping that a document holds, or an empty one."""
+    """The mapping that the document `text` holds, or an empty one. Messages call it `where`.
 
-    @cache
-    def size(node: yaml.Node) -> int:
-        if isinstance(node, yaml.MappingNode):
-            return 1 + sum(size(key) + size(value) for key, value in node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return 1 + sum(map(size, node.value))
-        return 1 + len(node.value) // _CHARACTERS_A_NODE
-
+    >>> load_yaml("schema.yml", "{name: no, size: 1.0, tests: ~}")
+    {'name': 'no', 'size': '1.0', 'tests': None}
+    """
     with reading(where, yaml.YAMLError):
-        loader = _Loader(text)
-        if not isinstance(root := loader.get_single_node(), yaml.MappingNode):
-            return {}
-        _check(size(root))
-        whole: dict[str, Any] = loader.construct_document(root)
-    return whole
+        _check_limits(text)
+        whole = yaml.load(text, Loader=_TextLoader)
+    return whole if isinstance(whole, dict) else {}

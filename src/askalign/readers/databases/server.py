@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from askalign.errors import InputError
+from askalign.readers.databases.ddl import checked_values
 from askalign.readers.databases.samples import add_sample
 from askalign.readers.relational import Column, Reference, Table, declared_type, type_declaration
 from askalign.schema import Declaration
@@ -25,6 +26,18 @@ _POSTGRESQL_RELATIONS = """
     SELECT n.nspname, c.relname, c.relispartition, c.relkind IN ('m', 'f')
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relispartition OR c.relkind IN ('m', 'f') ORDER BY 1, 2
+"""
+
+
+# SQLAlchemy does not know the types of extensions, and drops the length of a domain's type.
+_POSTGRESQL_TYPES = """
+    SELECT n.nspname, c.relname, a.attname, CASE t.typtype
+        WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod)
+        ELSE format_type(a.atttypid, a.atttypmod) END
+    FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
+    JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
+    JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND a.attnum > 0
 """
 
 
@@ -66,11 +79,14 @@ def connected(address: str, *, read_only: bool = True) -> Iterator[sa.Connection
         raise InputError(f"{_shown(url)}: {cause}") from None
 
 
-def _column(found: sa.Column[Any], dialect: sa.Dialect) -> Column:
+def _column(found: sa.Column[Any], dialect: sa.Dialect, checked: tuple[str, ...]) -> Column:
     # A domain stands for the type under it.
     kind = getattr(found.type, "data_type", found.type)
-    sql_type = "" if isinstance(kind, sa.types.NullType) else kind.compile(dialect)
-    default = None
+    sql_type = found.info.get("sql_type", "")
+    if not sql_type and not isinstance(kind, sa.types.NullType):
+        sql_type = kind.compile(dialect)
+    default = getattr(found.type, "default", None)
+    checked = checked or checked_values(str(getattr(found.type, "check", ""))).get("value", ())
     if isinstance(found.server_default, sa.DefaultClause):
         default = str(getattr(found.server_default.arg, "text", found.server_default.arg))
     identity = found.identity is not None or found.autoincrement is True
@@ -79,7 +95,7 @@ def _column(found: sa.Column[Any], dialect: sa.Dialect) -> Column:
         identity=identity,
         identity_always=bool(found.identity and found.identity.always),
         computed=found.computed is not None,
-        permitted=tuple(getattr(kind, "enums", ())),
+        permitted=checked or tuple(getattr(kind, "enums", ())),
     )
     return Column(
         str(found.name),
@@ -95,14 +111,20 @@ def _declared_table(found: sa.Table, dialect: sa.Dialect) -> Table:
         return tuple(str(column.name) for column in key.columns)
 
     schema = str(found.schema or "")
+    dialect_name = _DIALECTS.get(dialect.name, dialect.name)
+    checked: dict[str, tuple[str, ...]] = {}
+    checks = (str(c.sqltext) for c in found.constraints if isinstance(c, sa.CheckConstraint))
+    for check in sorted(checks):
+        checked |= checked_values(check, dialect_name)
     table = Table(
         str(found.name),
-        [_column(column, dialect) for column in found.columns],
+        [
+            _column(column, dialect, checked.get(column.name.lower(), ()))
+            for column in found.columns
+        ],
         description=found.comment or "",
         schema=schema,
-        declaration=Declaration(
-            dialect=_DIALECTS.get(dialect.name, dialect.name), namespace=schema
-        ),
+        declaration=Declaration(dialect=dialect_name, namespace=schema),
         primary_key=names(found.primary_key),
     )
     for constraint in found.constraints:
@@ -167,7 +189,13 @@ def _tables(connection: sa.Connection) -> list[Table]:
     metadata = sa.MetaData()
     for schema in schemas:
         wanted = [n for n in inspector.get_table_names(schema) if (schema, n) not in partitions]
-        metadata.reflect(connection, schema, only=wanted, resolve_fks=False)
+        metadata.reflect(
+            connection, schema, only=wanted, resolve_fks=False, postgresql_ignore_search_path=True
+        )
+    if connection.dialect.name == "postgresql":
+        for schema, name, column, sql_type in connection.execute(sa.text(_POSTGRESQL_TYPES)):
+            if (reflected := metadata.tables.get(f"{schema}.{name}")) is not None:
+                reflected.columns[column].info["sql_type"] = sql_type
     tables = []
     for _, found in sorted(metadata.tables.items()):
         if found.columns:
@@ -187,10 +215,13 @@ def server_tables(url: str) -> tuple[str, list[Table]]:
 
 
 def server_rows(
-    url: str, table: str, columns: Sequence[str], *, namespace: str = ""
+    url: str, table: str, columns: Sequence[str], *, namespace: str, as_text: bool
 ) -> Iterator[tuple[Any, ...]]:
-    """Stream the named `columns` of every row of `table`, in the schema `namespace`."""
+    """Stream the named `columns` of every row of `table`, as `live.table_rows` describes."""
     source = sa.table(table, *map(sa.column, columns), schema=namespace or None)
-    query = sa.select(*(source.c[name] for name in columns))
     with connected(url) as connection:
+        cast = as_text and connection.dialect.name == "postgresql"
+        query = sa.select(
+            *(sa.cast(source.c[n], sa.Text) if cast else source.c[n] for n in columns)
+        )
         yield from map(tuple, connection.execute(query.execution_options(yield_per=_ROWS_A_FETCH)))

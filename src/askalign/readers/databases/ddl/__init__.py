@@ -9,15 +9,16 @@ engine has hundreds. So this reader knows only the clauses that it needs, and pa
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from contextlib import suppress
 
 from askalign.errors import InputError
 from askalign.readers.databases.ddl.catalog import Catalog
+from askalign.readers.databases.ddl.checks import permitted_values
 from askalign.readers.databases.ddl.dialects import BACKSLASH_DIALECTS, detect_dialect
 from askalign.readers.databases.ddl.script import Scanner, Statement, UnclosedQuoteError, committed
 from askalign.readers.databases.ddl.statements import apply_statement
 from askalign.readers.databases.ddl.tokens import Cursor, to_sql
-from askalign.readers.files import Text
+from askalign.readers.files import File, Text
 from askalign.readers.relational import Table
 
 # Characters of SQL, without the rows of a dump. Tokens take far more memory than their text.
@@ -26,14 +27,14 @@ MAX_SCRIPT = 32 << 20
 _ROWS = re.compile(
     r"^(?:COPY [^\n]* FROM stdin\b[^\n]*;(?:\n(?!\\\.)|[^\n]++)*+"
     r"|(?:INSERT(?: IGNORE)? (?:INTO |\[)|REPLACE INTO )"
-    r"""(?:[^'";*$\n]++|'(?:[^'\\\n]++|\\.)*+'|"[^"\n]*+"|\n(?=[ \t]*+\())*+(?=;|$))""",
+    r"""(?:[^'";*$/|\n]++|'(?:[^'\\\n]++|\\.)*+'|"[^"\n]*+"|\n(?=[ \t]*+\())*+(?=;|$))""",
     re.IGNORECASE | re.MULTILINE,
 )
 # Elsewhere DDL commits by itself, or a ROLLBACK in a script depends on a condition.
 _TRANSACTIONAL = ("postgres", "sqlite", "")
 
 
-def ddl_tables(path: Path) -> list[Table]:
+def ddl_tables(path: File) -> list[Table]:
     """The tables that the script at `path` leaves behind. The first carries the notes."""
     script = Text(path).read().replace("\r\n", "\n").replace("\r", "\n")
     script = _ROWS.sub(lambda found: ";" + "\n" * found[0].count("\n"), script)
@@ -72,8 +73,22 @@ def script_tables(where: object, script: str, dialect: str) -> tuple[list[Table]
     return catalog.standing(), catalog.notes
 
 
+def checked_values(condition: str, dialect: str = "") -> dict[str, tuple[str, ...]]:
+    """The values that the SQL of a check permits, for each column's name in lower case.
+
+    >>> checked_values("Tier IN ('Gold', 'Tin') AND age > 0")
+    {'tier': ('Gold', 'Tin')}
+    """
+    backslashes = dialect in BACKSLASH_DIALECTS
+    with suppress(InputError):
+        for statement in Scanner("a check", condition, dialect=dialect, backslashes=backslashes):
+            permitted = permitted_values(statement.tokens).items()
+            return {name: tuple(dict.fromkeys(values)) for name, values in permitted if values}
+    return {}
+
+
 def _load(scanner: Scanner) -> Catalog:
-    catalog = Catalog(scanner.dialect)
+    catalog = Catalog(scanner.where, scanner.dialect)
     statements = committed(scanner) if scanner.dialect in _TRANSACTIONAL else scanner
     for line, tokens, complete in _with_blocks(statements, scanner):
         is_about_table = any(token.key == "TABLE" for token in tokens[:6])

@@ -23,7 +23,7 @@ _VERBS = ("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME", "ATTACH PARTITIO
 
 def _items(cursor: Cursor) -> list[list[Token]]:
     """Oracle puts a list of items in brackets."""
-    return split(cursor.group() or cursor.rest())
+    return split(cursor.group() or [cursor.next() for _ in cursor.rest()])
 
 
 def _add(cursor: Cursor, table: DraftTable, catalog: Catalog) -> None:
@@ -32,7 +32,7 @@ def _add(cursor: Cursor, table: DraftTable, catalog: Catalog) -> None:
         return
     read_items(_items(cursor), table, catalog)
     for heir in table.heirs:
-        heir.copy_columns(table)
+        catalog.copy_columns(table, into=heir)
 
 
 def _drop(cursor: Cursor, table: DraftTable) -> None:
@@ -64,7 +64,8 @@ def _redefine(cursor: Cursor, table: DraftTable, catalog: Catalog, *, renames: b
         if renames or catalog.dialect == "mysql":
             column.not_null = column.identity = column.computed = False
             column.default = None
-        _alter_column(item, column, table, catalog)
+        read = _alter_column if catalog.dialect == "snowflake" else read_definition
+        read(item, column, table, catalog)
 
 
 def _alter_column(cursor: Cursor, column: DraftColumn, table: DraftTable, catalog: Catalog) -> None:
@@ -80,7 +81,7 @@ def _alter_column(cursor: Cursor, column: DraftColumn, table: DraftTable, catalo
         column.identity = column.identity_always = column.computed = False
     elif cursor.take("SET GENERATED"):
         column.identity_always = bool(cursor.take("ALWAYS"))
-    elif cursor.take("SET STATISTICS", "SET STORAGE", "SET COMPRESSION", "RESTART"):
+    elif cursor.take("SET STATISTICS", "SET STORAGE", "SET COMPRESSION", "SET (", "RESTART"):
         pass
     elif cursor.peek().key == "DROP":
         catalog.note_clause(cursor.rest(), f"{table.name.name.text}.{column.name.text}")
@@ -150,7 +151,9 @@ def alter_table(cursor: Cursor, catalog: Catalog) -> None:
         elif cursor.take(*_NEUTRAL) or (action[0].key == "COMMENT" and action[-1].is_text):
             read_table_option(cursor, table)
         elif found := cursor.take(*_VERBS):
-            _act(verb := found, cursor, table, catalog)
+            while found:  # Oracle needs no commas between actions.
+                _act(verb := found, cursor, table, catalog)
+                found = cursor.take(*_VERBS)
         elif verb in ("ADD", "DROP", "ALTER") and catalog.dialect not in ("mysql", "postgres"):
             # SQL Server and Snowflake let `ADD a int, b int` do without a second ADD.
             _act(verb, cursor, table, catalog)

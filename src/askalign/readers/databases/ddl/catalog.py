@@ -4,22 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from askalign.errors import InputError
 from askalign.readers.databases.ddl.checks import both
 from askalign.readers.databases.ddl.drafts import Constraint, DraftColumn, DraftTable
 from askalign.readers.databases.ddl.tokens import Identifier, QualifiedName, Token, to_sql
 from askalign.readers.relational import Column, Reference, Table, declared_type, type_declaration
 from askalign.schema import DataType, Declaration
 
+# LIKE and INHERITS can make a small script stand for a huge schema.
+MAX_COPIED_COLUMNS = 1_000_000
 # Enough to name a clause, and too few to show the password in `ENCRYPT IDENTIFIED BY`.
 _WORDS_SHOWN = 3
 _PLACES_SHOWN = 5
 _SERIALS = {"serial", "smallserial", "bigserial", "serial2", "serial4", "serial8"}
 # Where names without a schema go, unless the script says otherwise.
 _DEFAULT_NAMESPACES = ("", "public", "dbo", "main")
+_TEMPORARY_PLACE = ("", "#")
 
 
 @dataclass
 class Catalog:
+    # What messages call the script.
+    where: object
     dialect: str
     # In the order of their creation, dropped ones too.
     tables: list[DraftTable] = field(default_factory=list)
@@ -29,7 +35,9 @@ class Catalog:
     indexes: dict[str, DraftTable] = field(default_factory=dict)
     # The schema and database in use. Its own name is blank.
     current: QualifiedName = field(default_factory=QualifiedName)
-    _by_name: dict[str, list[DraftTable]] = field(default_factory=dict)
+    _copied: int = 0
+    # Standing tables, by name in lower case and then by database and schema.
+    _by_name: dict[str, dict[tuple[str, str], list[DraftTable]]] = field(default_factory=dict)
     _notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def completed(self, name: QualifiedName) -> QualifiedName:
@@ -42,18 +50,19 @@ class Catalog:
 
     def find(self, name: QualifiedName, *, exactly: bool = False) -> DraftTable | None:
         """The table that `name` means: in its own schema or, unless `exactly`, in any that fits."""
-        namesakes = self._by_name.get(name.name.text.lower(), [])[::-1]
-        namesakes.sort(key=lambda table: (not table.temporary, table.name.name != name.name))
-        place = _place(self.completed(name))
-        for table in namesakes:
-            if _place(table.name) == place or (table.temporary and not name.namespace.text):
-                if not exactly or (not table.temporary and self._same(table.name.name, name.name)):
-                    return table
-        for table in () if exactly else namesakes:
-            parts = zip(name[1:], table.name[1:], strict=True)
-            if all(not a.text or not b.text or a.text.lower() == b.text.lower() for a, b in parts):
-                return table
-        return None
+        places = self._by_name.get(name.name.text.lower(), {})
+        own = places.get(_place(self.completed(name)), [])
+        if exactly:
+            return next((table for table in own if self._same(table.name.name, name.name)), None)
+        if not name.namespace.text:
+            own = places.get(_TEMPORARY_PLACE) or own
+        fitting = own or [t for found in places.values() for t in found if _fits(name, t.name)]
+        spelt_alike = [table for table in fitting if table.name.name.text == name.name.text]
+        return (spelt_alike or fitting)[-1] if fitting else None
+
+    def _namesakes(self, table: DraftTable) -> list[DraftTable]:
+        places = self._by_name.setdefault(table.name.name.text.lower(), {})
+        return places.setdefault(_TEMPORARY_PLACE if table.temporary else _place(table.name), [])
 
     def _same(self, first: Identifier, second: Identifier) -> bool:
         """Whether two names that differ at most in case are one name."""
@@ -64,16 +73,27 @@ class Catalog:
 
     def add(self, table: DraftTable) -> None:
         self.tables.append(table)
-        self._by_name.setdefault(table.name.name.text.lower(), []).append(table)
+        self._namesakes(table).append(table)
+
+    def copy_columns(self, source: DraftTable, into: DraftTable) -> None:
+        self._copied += len(source.columns)
+        if self._copied > MAX_COPIED_COLUMNS:
+            limit = f"the limit of {MAX_COPIED_COLUMNS:,} columns"
+            raise InputError(f"{self.where}: copies over {limit} between its tables")
+        into.copy_columns(source)
 
     def drop(self, table: DraftTable) -> None:
         table.dropped = True
-        self._by_name[table.name.name.text.lower()].remove(table)
+        self._namesakes(table).remove(table)
 
     def rename(self, table: DraftTable, name: QualifiedName) -> None:
-        self._by_name[table.name.name.text.lower()].remove(table)
-        self._by_name.setdefault(name.name.text.lower(), []).append(table)
-        table.name = name if name.namespace.text else table.name._replace(name=name.name)
+        self._namesakes(table).remove(table)
+        own = table.name
+        namespace = name.namespace if name.namespace.text else own.namespace
+        table.name = QualifiedName(
+            name.name, namespace, name.catalog if name.catalog.text else own.catalog
+        )
+        self._namesakes(table).append(table)
 
     def find_type(self, name: QualifiedName) -> DraftColumn | None:
         text = name.name.text.lower()
@@ -176,6 +196,12 @@ class Catalog:
             required=draft.not_null or base.not_null or type_name in _SERIALS,
             declaration=declaration,
         )
+
+
+def _fits(wanted: QualifiedName, name: QualifiedName) -> bool:
+    """Whether two names agree in their schemas and databases, as far as both give them."""
+    parts = zip(wanted[1:], name[1:], strict=True)
+    return all(not a.text or not b.text or a.text.lower() == b.text.lower() for a, b in parts)
 
 
 def _place(name: QualifiedName) -> tuple[str, str]:

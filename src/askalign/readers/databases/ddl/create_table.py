@@ -16,7 +16,7 @@ _INDEX_WORDS = ("KEY", "INDEX", "FULLTEXT", "SPATIAL", "VECTOR")
 _TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
 
 
-def _is_index(item: Sequence[Token], table: DraftTable) -> bool:
+def _is_index(item: Sequence[Token], table: DraftTable, dialect: str) -> bool:
     """Tell `KEY date (day)`, an index, from `key varchar(9)`, a column."""
     cursor = Cursor(item)
     if not cursor.take(*_INDEX_WORDS):
@@ -27,7 +27,9 @@ def _is_index(item: Sequence[Token], table: DraftTable) -> bool:
         cursor.next()
     cursor.take("USING ?", "UNIQUE CLUSTERED", "UNIQUE NONCLUSTERED", "UNIQUE")
     first = Cursor(cursor.group()).peek()
-    return first.kind in ("quoted", "group") or (first.is_name and bool(table.find(first.text)))
+    if first.kind == "word":  # In MySQL an index may stand before its column.
+        return dialect == "mysql" or table.find(first.text) is not None
+    return first.kind in ("quoted", "group")
 
 
 def _read_constraints(cursor: Cursor, table: DraftTable, catalog: Catalog) -> None:
@@ -58,7 +60,7 @@ def _copy(cursor: Cursor, table: DraftTable, catalog: Catalog) -> DraftTable | N
     """Give `table` the columns of the table that is named at the cursor, and return that."""
     name = cursor.qualified_name()
     if other := catalog.find(name):
-        table.copy_columns(other)
+        catalog.copy_columns(other, into=table)
     else:
         catalog.note(
             f"lacks the columns of {name.name.text}, which is not here", table.name.name.text
@@ -86,7 +88,7 @@ def read_items(items: Sequence[Sequence[Token]], table: DraftTable, catalog: Cat
             _read_constraints(cursor, table, catalog)
         elif cursor.take("LIKE"):
             _read_like(cursor, table, catalog)
-        elif _is_index(item, table):
+        elif _is_index(item, table, catalog.dialect):
             continue
         elif item[0].kind not in ("word", "quoted", "string") or cursor.peek(1).key in ("FOR", "("):
             catalog.note_clause(item, table.name.name.text)

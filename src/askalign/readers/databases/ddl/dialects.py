@@ -13,14 +13,17 @@ _SIGNS = {
     r" `[\w-]+\.[\w.]+` \bnot\senforced\b",
     "sqlite": r"\bautoincrement\b \bpragma\s\w \bwithout\srowid\b \bsqlite_sequence\b",
     "oracle": r"varchar2\b \bpctfree\b \bnull\senable\b \bsysdate\b \bnumber\([\d*] \bn?clob\b",
-    "tsql": r"^\s?go\s?$ \[dbo\]|\bdbo\. \bidentity\s?\(\d \b(non)?clustered\s?\( \(max\)"
+    "tsql": r"^go;?$ \[dbo\]|\bdbo\. \bidentity\s?\(\d \b(non)?clustered\s?\( \(max\)"
     r" \buniqueidentifier\b \bdatetime2\b \bgetdate\(\) \bsp_(rename|addextendedproperty)\b",
     "postgres": r"::\w [\w\"]\s(big|small)?serial\b \b(jsonb|bytea|timestamptz)\b \bsearch_path\b"
     r" \bowner\sto\b \bas\senum\b \bcharacter\svarying\b \btable\sonly\b \bpartition\sof\b",
-    "mysql": r"` \bauto_increment\b \bengine\s?= \bcomment\s?=?\s?' \bunsigned\b ^delimiter\s"
+    "mysql": r"` \bauto_increment\b \bengine\s?= \bcomment\s?=?\s?' \bunsigned\b ^delimiter\s\W"
     r" \b(tiny|medium|long)text\b \w\senum\s?\((?<!as\senum\s\()(?<!as\senum\()",
 }
 _PROSE = re.compile(r"--.*|/\*(?s:.*?)(?:\*/|\Z)|'[^'\n]*'")
+_ORACLE_STRING = r"[qQ]'(?s:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(?P<mark>[!\#|~]).*?(?P=mark))'"
+# What an installer or a migration tool fills in, such as `${schema}` or `%PREFIX%`.
+_PLACEHOLDER = r"\{\{[^{}\n]*+\}\}|\{[\w$.:]++\}|%\w++%|\$\(\w++\)"
 
 BACKSLASH_DIALECTS = ("mysql", "bigquery", "snowflake")
 
@@ -40,6 +43,11 @@ def detect_dialect(script: str) -> str:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ""
 
 
+def batch_end(dialect: str) -> str:
+    """A pattern for the line on which the dialect's client sends what has been typed so far."""
+    return {"tsql": r"go(?:\ \d+)?;?", "oracle": "/", "": "/"}.get(dialect, "(?!)")
+
+
 @lru_cache
 def token_pattern(dialect: str, *, backslashes: bool, delimiter: str) -> re.Pattern[str]:
     """A pattern for the next token and the space before it. Each kind is a named group.
@@ -57,32 +65,33 @@ def token_pattern(dialect: str, *, backslashes: bool, delimiter: str) -> re.Patt
     if dialect in ("mysql", "bigquery"):
         names[0] = escaped.replace("'", '"')
         comments.append(r"\#.*")
-    elif not delimiter:
+    if not delimiter:
         strings.append(r"\$(?P<tag>(?:[^\W\d]\w*)?)\$[\s\S]*?\$(?P=tag)\$")
     if dialect == "bigquery":
         strings.insert(0, r"'''[\s\S]*?'''" + r'|"""[\s\S]*?"""')
     if dialect == "snowflake":
         comments.append(r"//.*")
     if dialect in ("postgres", "tsql"):
-        comments.insert(0, r"/\*(?:[^*/]++|/\*(?:[^*]++|\*(?!/))*+\*/|\*(?!/)|/(?!\*))*+\*/")
+        # These nest. The bound keeps one that never ends from being followed through the script.
+        inner = r"/\*(?:[^*]++|\*(?!/))*+\*/"
+        comments.insert(0, rf"/\*(?:[^*/]++|{inner}|\*(?!/)|/(?!\*)){{0,1000}}+\*/")
     if dialect in ("tsql", "sqlite"):
         names.append(r"\[(?:[^\[\]\n]++|\]\])++\]")
     else:  # Square brackets also hold the items of an array.
         names.append(r"(?<![\w\])])\[[^\W\d][^\[\]\n]*+\]")
     custom = re.escape(delimiter) or "(?!)"
     kinds = {
-        "batch_end": rf"{custom}|(?<![^\n])(?i:go(?:\ \d+)?;?|/)(?=[ \t]*+(?:--.*)?$)",
+        "batch_end": rf"{custom}|(?<![^\s;])(?i:{batch_end(dialect)})(?=[ \t]*+(?:--.*)?$)",
         "comment": "|".join(comments),
-        "string": rf"[eE]{escaped}|[qQ]'(?:\[[\s\S]*?\]|\{{[\s\S]*?\}}|![\s\S]*?!)'"
+        "string": rf"[eE]{escaped}|{_ORACLE_STRING}"
         rf"|(?:[nN]|_[a-z0-9]+(?='))?(?:{'|'.join(strings)})",
         "quoted": "|".join(names),
-        "unclosed": r"""['"`]|/\*|\$\w*\$(?=\s)|[eEqQ]'""",
+        "unclosed": r"""['"`]|/\*|\$(?:[^\W\d]\w*)?\$|[eEqQ]'""",
         "open": r"[(\[]|(?i:array|struct|map|range)<(?=[^\W\d]|[`\n])|(?:ARRAY|STRUCT)\ ?<",
         "number": r"\d++(?:\.\d++)?+(?!\w)",
-        "word": rf"(?:(?!{custom})[\w$\#@])++" if delimiter else r"[\w$\#@]++",
+        "word": rf"(?:{_PLACEHOLDER}|(?!{custom})[$\#@]|\w++)++",
         "command": r"(?<![^\n])\\.*",
         "sign": r"::|\S",
     }
-    kinds["batch_end"] += r"|(?<=[ \t])(?i:go)(?=[ \t]*+$)" if dialect == "tsql" else ""
     tokens = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
     return re.compile(rf"\s*+(?:{tokens})", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from askalign.errors import InputError
-from askalign.readers.databases.ddl.dialects import token_pattern
+from askalign.readers.databases.ddl.dialects import batch_end, token_pattern
 from askalign.readers.databases.ddl.tokens import Cursor, Token, unquoted
 from askalign.readers.files import check_depth
 
@@ -21,16 +21,16 @@ _DIRECTION = re.compile(
 )
 # SQL Server needs no semicolons and people forget them, so these begin a statement anywhere.
 _STATEMENT_START = re.compile(
-    r"(?:create|alter\s+(?:table|type)|drop\s+table|comment\s+on)\s|exec(?:ute)?\s+[\w.\[\]]*sp_",
+    r"(?:create|alter\s+(?:table|(?P<type>type))|drop\s+table|comment\s+on)\s"
+    r"|exec(?:ute)?\s+[\w.\[\]]*sp_",
     re.IGNORECASE,
 )
 # After these, such words are only mentioned, as in `GRANT CREATE TABLE`.
 _MENTIONING = {"GRANT", "REVOKE", "DENY", "SHOW", "AUDIT", "EXPLAIN"}
 _TSQL_LINE_STARTS = {"IF", "ELSE", "END", "PRINT", "USE", "SET", "INSERT", "UPDATE", "COMMIT"}
-_ROUTINES = {"PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE", "BODY"}
-_ROUTINE_HEAD = re.compile(r"(CREATE|ALTER)( OR \w+| \w*EDITIONABLE| TEMP\w*| TYPE| DEFINER .*)*")
+_ROUTINES = {"PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE"}
+_ROUTINE_HEAD = re.compile(r"CREATE( OR \w+| \w*EDITIONABLE| TEMP\w*| DEFINER .*)*")
 _TOKENS_IN_ROUTINE_HEAD = 10
-_BATCH_END = re.compile(r"^(?:go|/)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _CLOSERS = {")": "(", "]": "["}
 
 
@@ -59,7 +59,7 @@ class Scanner:
         self.where, self.text, self.dialect, self.backslashes = where, text, dialect, backslashes
         # The lines at which rollbacks begin.
         self.rollbacks: list[int] = []
-        self._has_batches = bool(_BATCH_END.search(text))
+        self._has_batches = bool(re.search(rf"(?im)^[ \t]*+{batch_end(dialect)}[ \t]*$", text))
         self._delimiter = ""
         self._in_rollback = False
         self._position = 0
@@ -105,7 +105,7 @@ class Scanner:
             key = sql.upper() if kind in ("word", "sign", "open") else ""
             if kind == "comment":
                 comment = _comment_text(sql)
-                if not groups and (direction := _DIRECTION.fullmatch(comment)):
+                if starts_line and not groups and (direction := _DIRECTION.fullmatch(comment)):
                     if top:
                         self._position = found.start()
                         break
@@ -136,8 +136,10 @@ class Scanner:
                 token.text = unquoted(sql, backslashes=self.backslashes)
             (groups[-1].inside if groups else top).append(token)
             # A comment after a comma is about what precedes the comma.
-            if key != "," or starts_line:
+            if key != ",":
                 previous, waiting_comment = token, ""
+            elif starts_line:
+                previous = None
             line = line or self._line_at(start)
             if kind == "open":
                 groups.append(token)
@@ -158,8 +160,11 @@ class Scanner:
         # SQL*Plus commands end with their line.
         if starts_line and top[0].key in ("SET", "SPOOL", "WHENEVER", "USE"):
             return True
-        mentioned = top[-1].key in _MENTIONING or top[-1].key == ","
-        return not mentioned and bool(_STATEMENT_START.match(self.text, position))
+        if top[-1].key in _MENTIONING or top[-1].key == ",":
+            return False
+        found = _STATEMENT_START.match(self.text, position)
+        # `ALTER TABLE t ALTER type ...` is about a column called "type".
+        return found is not None and not (found["type"] and top[0].key == "ALTER")
 
     def _passed_client_command(self, top: list[Token], key: str) -> bool:
         if top or key not in ("DELIMITER", "PROMPT", "REM", "REMARK"):
@@ -173,12 +178,14 @@ class Scanner:
         """Pass a routine, if `key` begins one. Its body runs when it is called, not now."""
         if key not in _ROUTINES or len(top) > _TOKENS_IN_ROUTINE_HEAD:
             return False
-        if not _ROUTINE_HEAD.fullmatch(" ".join(token.key for token in top)):
+        head = " ".join(token.key for token in top)
+        if not (_ROUTINE_HEAD.fullmatch(head) or (head == "ALTER" and self.dialect == "tsql")):
             return False
         ends_with_batch = self._delimiter or self._has_batches
-        depth, previous, line = 0, "", self._line_at(self._position)
+        depth, brackets, previous, line = 0, 0, "", self._line_at(self._position)
         for kind, found in self._matches():
-            word = found[kind].upper() if kind in ("word", "sign") else ""
+            brackets += (found[kind] == "(") - (found[kind] == ")")
+            word = found[kind].upper() if kind in ("word", "sign") and brackets <= 0 else ""
             if kind == "batch_end" or (word == ";" and depth <= 0 and not ends_with_batch):
                 return True
             if previous == "END":

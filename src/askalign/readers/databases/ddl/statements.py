@@ -200,6 +200,7 @@ def _call(procedure: str, cursor: Cursor, catalog: Catalog) -> None:
             table := catalog.find(QualifiedName.of(parts))
         ):
             catalog.rename(table, QualifiedName(new))
-        elif (table := catalog.find(QualifiedName.of(parts[:-1]))) and parts:
-            if column := table.find(parts[-1].text):
-                table.rename(column, new)
+        elif (table := catalog.find(QualifiedName.of(parts[:-1]))) and (
+            column := table.find(parts[-1].text)
+        ):
+            table.rename(column, new)
