@@ -112,7 +112,7 @@ def test_each_partner_in_the_drop_down_names_one_element(align, path):
     rules = {
         str(rule.sqref): rule.formula1 for rule in book["Review"].data_validations.dataValidation
     }
-    assert (rules["C2"], rules["H2"]) == ('"yes,no,unsure,no match"', "Targets!$A$2:$A$5")
+    assert (rules["C2"], rules["D2"]) == ('"yes,no,unsure,no match"', "Targets!$A$2:$A$5")
     picked = set()
     for name, _ in list(book["Targets"].values)[1:]:
         fill(path, "a", None, correct_target=name)
@@ -144,8 +144,8 @@ def test_a_filled_sheet_is_replaced_only_once_its_answers_are_used(crm, path):
     [
         lambda tab: tab.cell(2, 13, "a new column"),
         lambda tab: tab.cell(2, 2, "mobile"),
-        lambda tab: tab.cell(2, 4, "too high"),
-        lambda tab: tab.cell(2, 6, "a note in the context"),
+        lambda tab: tab.cell(2, 5, "too high"),
+        lambda tab: tab.cell(2, 7, "a note in the context"),
         lambda tab: tab.cell(2, 3, "ask Bo"),
         lambda tab: tab.cell(2, 3, "unsure"),
         lambda tab: tab.cell(2, 9, "broader"),
