@@ -2,6 +2,8 @@
 
 import math
 import re
+from functools import lru_cache
+from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from askalign.errors import InputError
@@ -44,9 +46,10 @@ def quoted(text: str) -> str:
     return repr(text[:80])
 
 
+@lru_cache
 def word(text: str) -> str:
     """A typed cell without its case, spacing, closing punctuation and emoji styling."""
-    return " ".join(text.casefold().split()).rstrip(".!\ufe0f") or text.strip()
+    return " ".join(normalize("NFKC", text).casefold().split()).rstrip(".!\ufe0f") or text.strip()
 
 
 def read_verdict(where: str, text: str) -> bool | None:
@@ -56,9 +59,10 @@ def read_verdict(where: str, text: str) -> bool | None:
         raise InputError(f"{where}: cannot read {quoted(text)}; write yes, no or unsure") from None
 
 
+@lru_cache
 def relation_word(text: str) -> str:
     """The key into RELATIONS: `skos:broadMatch`, its IRI and `Broad match` are all one."""
-    return re.sub(r"[\s_'-]", "", re.split("[:#/]", text)[-1].casefold()) or text.strip()
+    return re.sub(r"[\s_'-]", "", re.split("[:#/]", word(text))[-1]) or text.strip()
 
 
 def read_relation(where: str, text: str) -> tuple[bool | None, Relation]:

@@ -1,12 +1,13 @@
 """What each column of a table of pairs is for, and the refusal of those that nobody knows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from askalign.errors import InputError
-from askalign.readers.mappings.cells import VERDICTS, quoted, word
-from askalign.readers.mappings.tables import SIDE_WORDS, Table
+from askalign.readers.mappings.cells import RELATIONS, VERDICTS, quoted, relation_word, word
+from askalign.readers.mappings.tables import SIDE_WORDS, Row, Table
+from askalign.schema import Relation
 
 
 class Role(Enum):
@@ -25,12 +26,14 @@ class Role(Enum):
     RELATION = auto()
     PROBABILITY = auto()
     COMMENT = auto()
-    # Facts about either element, or about who made the row and when. They decide nothing.
+    # These decide nothing: facts about either element, and about the row, such as its author.
     DESCRIPTION = auto()
+    ANNOTATION = auto()
 
 
 _SIDE = "|".join(word for words in SIDE_WORDS for word in words)
-_FACT = "label|name|id|code|iri|context|description|definition|(data)?type|table|schema|examples?"
+_SCORE = "probability|score|confidence|similarity|measure"
+_FACT = "name|id|code|iri|context|description|definition|(data)?type|table|schema|examples?"
 # Matched against whole header keys, in this order. The first column to fit a role takes it.
 _HEADERS = [
     (role, re.compile(pattern))
@@ -43,10 +46,11 @@ _HEADERS = [
         (Role.CHOSEN, "chosen"),
         (Role.SUGGESTION, "suggestion"),
         (Role.RELATION, "relation(ship)?(type)?|predicate(id)?|equivalence|(match|mapping)type"),
-        (Role.PROBABILITY, "probability|score|confidence|similarity|measure"),
+        (Role.PROBABILITY, _SCORE),
         (Role.COMMENT, ".*(comment|note|remark)s?|reason|why|rationale"),
-        (Role.DESCRIPTION, f"({_SIDE})({_FACT}|required|values)|{_FACT.removeprefix('label|')}"),
-        (Role.DESCRIPTION, "author|reviewer|curator|.*(edby|edon|edat|date)|method|tool|rank|row"),
+        (Role.DESCRIPTION, f"({_SIDE})(label|required|values|{_FACT})"),
+        (Role.ANNOTATION, f"{_FACT}|{_SCORE}|author|reviewer|curator|method|tool|rank"),
+        (Role.ANNOTATION, ".*date|(added|created|mapped|modified|updated)(by|on|at)"),
         (Role.VERDICT, "verdict"),
         (Role.VERDICT, ".*(verdict|decision).*"),
         (
@@ -57,9 +61,10 @@ _HEADERS = [
     )
 ]
 # Several columns may have these roles.
-_REPEATABLE = (Role.COMMENT, Role.DESCRIPTION)
+_REPEATABLE = (Role.COMMENT, Role.DESCRIPTION, Role.ANNOTATION)
 # A cross may be a tick or a refusal, so it is never read, but it does mark a column as verdicts.
 _MARKS = {*VERDICTS, "x"} - {""}
+_END_OF_CLAUSE = re.compile(r"[,;:(]|\s[-\u2013]|\.\s")
 # A tab, a title or a subheading that turns the pairs below it into something other than a yes.
 _NOT_ACCEPTED = re.compile(
     r"\W*(reject(ed|ions?|s)?|wrong|incorrect|unsure|doubtful|to (check|review)|"
@@ -72,10 +77,12 @@ class Columns:
     """The roles of one table's columns."""
 
     def __init__(self, table: Table) -> None:
+        self.where = table.where
         self._table = table
         source, target = table.id_columns
         self._places = {Role.SOURCE: [source], Role.TARGET: [target]}
-        self._unknown = [at for at in range(len(table.header)) if at not in (source, target)]
+        columns = range(1 if _numbers_its_rows(table) else 0, len(table.header))
+        self._unknown = [at for at in columns if at not in (source, target)]
         for role, pattern in _HEADERS:
             fitting = [at for at in self._unknown if pattern.fullmatch(table.keys[at])]
             taken = self._places.get(role, [])
@@ -106,20 +113,26 @@ class Columns:
         else:
             self._check_listing_means_yes()
 
+    def _cells(self, columns: Sequence[int]) -> Iterator[tuple[int, Row, int]]:
+        """The row's number, the row and the column of each cell that is filled."""
+        for number, row in self._table.rows if columns else ():
+            yield from ((number, row, at) for at in columns if row[at].strip())
+
     def _check_second_opinions(self) -> None:
-        """Beside verdicts, other columns are harmless unless they hold verdicts of their own."""
+        """Beside verdicts, other columns are harmless unless they give a verdict or a relation."""
         (verdicts,) = self._places[Role.VERDICT]
-        for at in self._unknown:
-            named = re.search("verdict|decision", self._table.keys[at])
-            for number, row in self._table.rows:
-                said, verdict = word(row[at]), VERDICTS.get(word(row[verdicts]))
-                is_verdict = said and (named or (said in _MARKS and not said.isdigit()))
-                if is_verdict and VERDICTS.get(said, said) != verdict:
-                    raise self._refusal(number, at, row[at], "keep one column `verdict`")
+        for number, row, at in self._cells(self._unknown + self._places.get(Role.ANNOTATION, [])):
+            said, key = word(row[at]), self._table.keys[at]
+            named = at in self._unknown and re.search("verdict|decision", key)
+            is_verdict = named or (said in _MARKS and not said.isdigit())
+            if is_verdict and VERDICTS.get(said, said) != VERDICTS.get(word(row[verdicts])):
+                raise self._refusal(number, at, row[at], "keep one column `verdict`")
+            if Role.RELATION not in self and _is_other_relation(said):
+                raise self._refusal(number, at, row[at], "call the column `relation`")
 
     def _check_listing_means_yes(self) -> None:
         """With no verdicts every row is a yes, so nothing in the table may go unread."""
-        table, advice = self._table, "if it holds decisions, call the column `verdict`"
+        table = self._table
         if Role.SUGGESTION in self or "sourcecontext" in table.keys:
             raise InputError(f"{table.where}: a review sheet needs exactly one column `verdict`")
         subheadings = (" ".join(row) for _, row in table.rows if not row[table.id_columns[1]])
@@ -128,17 +141,16 @@ class Columns:
                 f"{table.where}: pairs under {quoted(title.strip())} would count as accepted; "
                 "add a column `verdict` with yes or no"
             )
-        comments = self._places.get(Role.COMMENT, [])
-        # Reviewers also write their verdicts under their names, or in a remark: "wrong, ask Bo".
-        people = [at for at, key in enumerate(table.keys) if key in ("reviewer", "curator")]
-        for number, row in table.rows:
-            for at in self._unknown:
-                if row[at].strip():
-                    raise self._refusal(number, at, row[at], advice)
-            for at in (*comments, *people):
-                opening = word(re.split(r"[,;:(]|\s[-\u2013]|\.\s", row[at])[0])
-                if opening in _MARKS and not VERDICTS.get(opening) and not opening.isdigit():
-                    raise self._refusal(number, at, row[at], "add a column `verdict`")
+        for number, row, at in self._cells(self._unknown):
+            raise self._refusal(number, at, row[at], "if it holds decisions, call it `verdict`")
+        # Reviewers also write verdicts under their names, or open a remark with "wrong, ask Bo".
+        remarks = self._places.get(Role.COMMENT, []) + self._places.get(Role.ANNOTATION, [])
+        for number, row, at in self._cells(remarks):
+            opening = word(_END_OF_CLAUSE.split(row[at], maxsplit=1)[0])
+            if opening in _MARKS and not VERDICTS.get(opening) and not opening.isdigit():
+                raise self._refusal(number, at, row[at], "add a column `verdict`")
+            if Role.RELATION not in self and _is_other_relation(opening):
+                raise self._refusal(number, at, row[at], "add a column `relation`")
 
     def _refusal(self, number: int, at: int, cell: str, advice: str) -> InputError:
         name = self._table.header[at].strip()
@@ -149,3 +161,14 @@ class Columns:
             f"{self._table.at(number)}: cannot tell what {quoted(cell)} {column} means for the "
             f"pair; {advice}"
         )
+
+
+def _is_other_relation(text: str) -> bool:
+    return RELATIONS.get(relation_word(text), Relation.EXACT) is not Relation.EXACT
+
+
+def _numbers_its_rows(table: Table) -> bool:
+    """Whether the first column counts the rows, as a data frame's index does."""
+    cells = [row[0].strip() for _, row in table.rows]
+    counts = ([str(start + at) for at in range(len(cells))] for start in (0, 1))
+    return table.keys[0] in ("", "unnamed0", "index", "row", "no", "nr") and cells in counts

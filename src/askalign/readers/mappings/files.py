@@ -83,7 +83,7 @@ def read_sssom_set(path: Path) -> SssomSet | None:
 
 
 def _is_xml(path: Path) -> bool:
-    return ending(path) not in WORKBOOKS and bool(_XML.match(Text(path).head))
+    return ending(path) not in (*WORKBOOKS, ".csv", ".tsv") and bool(_XML.match(Text(path).head))
 
 
 def _read_pairs(tables: Sequence[Table]) -> Contents:
@@ -93,6 +93,8 @@ def _read_pairs(tables: Sequence[Table]) -> Contents:
     for columns in reviews or tabs:
         columns.check()
     if reviews:
+        for columns in (columns for columns in tabs if columns not in reviews):
+            logger.warning("note: %s: left out, as it has no column `verdict`", columns.where)
         return read_review(reviews)
     return Contents([row for columns in tabs for row in read_pair_list(columns)])
 
