@@ -5,8 +5,8 @@ lazy from askalign.alignment import Alignment
 lazy from askalign.api import match, rerank, verify
 lazy from askalign.errors import InputError, ModelError
 lazy from askalign.evaluation import evaluate
-lazy from askalign.loop.aligner import Aligner
 lazy from askalign.loading.applying import apply
+lazy from askalign.loop.aligner import Aligner
 lazy from askalign.questions import Question, Verifier
 lazy from askalign.readers import InputFile, read_mapping, read_schema
 

@@ -14,6 +14,8 @@ lazy from askalign.support.arrays import Floats
 
 EVIDENCE = "evidence"
 COMPETITION = "competition"
+# What answers about other pairs have shown of how much of the job matches.
+OVERLAP = "overlap"
 
 
 class Correspondence(NamedTuple):
@@ -55,6 +57,8 @@ class Spending(NamedTuple):
     remembered: int
     sensitivity: float
     specificity: float
+    # For open answers: the share of them that it seems to attend to. See `inference.authority`.
+    authority: float | None = None
 
 
 class Round(NamedTuple):

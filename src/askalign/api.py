@@ -2,63 +2,41 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any
 
 from askalign.errors import InputError
-from askalign.inference.calibration import Weigher, calibrate, face_value
+from askalign.inference.calibration import Calibrator, calibrate, face_value
 from askalign.inference.ranking.subsets import Selector
 from askalign.loop.aligner import Aligner
+from askalign.loop.options import MATCHERS_OPTIONS, JobOptions
+from askalign.loop.proposers import default_proposer
 from askalign.loop.result import JobResult
-from askalign.proposals.from_matchers import Matching
+from askalign.loop.verifiers import make_verifiers
 from askalign.proposals.from_pairs import FaceValue
 from askalign.proposals.from_results import Reranking
 from askalign.proposals.proposal import Proposer
-from askalign.questions import Budget, Verifier
+from askalign.questions import Budget
 from askalign.readers import Input, read_candidates, read_schema
-from askalign.readers.mappings.given import File, Given, Pairs
+from askalign.readers.mappings.mapping_set import MappingSet, Pairs
 from askalign.verifiers.paper_prompts import ConceptPrompt
-from askalign.verifiers.prompts import Prompt
-from askalign.verifiers.specs import Addresses, Amount, Lineup, Prices
 
 # GPT-4's in Prompt-Matcher. At face value it stands for an answer that states no confidence.
 PAPER_ACCURACY = 0.918
 
 
-class Options(TypedDict, total=False):
-    """What every job takes. Each is the command line's option of the same name."""
+def match(source: Input, target: Input, **options: Any) -> JobResult:
+    """Find the alignment of two tables, databases, ontologies or lists of terms.
 
-    # Several verifiers are asked in turn, each with its own budget.
-    verifier: str | Verifier | Sequence[str | Verifier]
-    budget: Amount | Sequence[Amount] | None
-    # The answer log; False keeps none.
-    answers: File | Literal[False] | None
-    known: File | Iterable[File]
-    seed: int
-    prompt: str | Prompt | None
-    domain: str
-    base_url: Addresses
-    price: Prices
-    share_values: bool
-    hide_values: Collection[str]
-    error_rate: float
-    # Ask nothing, and put what would be asked in the alignment's `previews`.
-    dry_run: bool
+    Args:
+        source, target: Paths, folders, database URLs, frames, `InputFile`s or schemas.
+        options: The command line's, as keywords; see `JobOptions`.
 
-
-def match(
-    source: Input,
-    target: Input,
-    *,
-    cardinality: str = "auto",
-    background: Input | None = None,
-    encoder: str | None = None,
-    tune: bool = False,
-    **options: Unpack[Options],
-) -> JobResult:
-    """Find the alignment of two tables, databases or ontologies."""
-    propose = Matching(cardinality, background, encoder, tune)
-    return run(source, target, propose, options).alignment()
+    >>> alignment = match("examples/crm.csv", "examples/billing.csv", verifier="none")
+    >>> alignment.alternatives("zip")[0].target
+    'PostalCode'
+    """
+    return start(source, target, **options).alignment()
 
 
 def rerank(
@@ -71,19 +49,43 @@ def rerank(
     selector: str | None = None,
     face_value: bool = False,
     accuracy: float | None = None,
-    encoder: str | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> JobResult:
-    """Rank whole candidate results, as Prompt-Matcher does. The alignment is the best of them."""
+    """Rank whole candidate results, as Prompt-Matcher does. The alignment is the best of them.
+
+    Args:
+        results: Mapping files, alignments or lists of pairs. Without any, the matchers make some.
+        prior: Each result's probability. By default they are equal.
+        rounds: The budget is spent in this many parts.
+        selector: How questions are picked: greedy, exact, sampled or random.
+        face_value: Take answers as the paper does, without calibration.
+        accuracy: At face value, use this in place of the stated confidences.
+        options: Those of `match`, except the ones that shape the matchers' belief.
+
+    >>> results = [[("zip", "City")], [("zip", "PostalCode")]]
+    >>> truth = "simulate:examples/crm-billing.reference.tsv"
+    >>> rerank("examples/crm.csv", "examples/billing.csv", results, verifier=truth).ranking[0][0]
+    'result 2'
+    """
+    if unknown := options.keys() & set(MATCHERS_OPTIONS):
+        raise TypeError(f"rerank() takes no {min(unknown)!r}")
     if not 1 <= rounds <= 10_000:
         raise InputError(f"the rounds must be from 1 to 10,000, not {rounds}")
     if selector not in (None, *Selector):
         raise InputError(f"unknown selector {selector!r}: use one of {', '.join(Selector)}")
     results = [results] if isinstance(results, str | os.PathLike) else results
-    given = [Given.read(result, f"result {number}") for number, result in enumerate(results, 1)]
-    propose = Reranking(given, prior, Selector(selector) if selector else None, encoder, face_value)
-    weigh = _weigher(face_value, accuracy)
-    return run(source, target, propose, options, rounds=rounds, weigh=weigh).alignment()
+    propose = Reranking(
+        [MappingSet.read(result, f"result {number}") for number, result in enumerate(results, 1)],
+        prior=prior,
+        selector=Selector(selector) if selector else None,
+        encoder=options.get("encoder"),
+        face_value=face_value,
+    )
+    calibrator = _calibrator(face_value, accuracy)
+    options["verifier"] = options.get("verifier") or "local"
+    return start(
+        source, target, propose=propose, rounds=rounds, calibrator=calibrator, **options
+    ).alignment()
 
 
 def verify(
@@ -94,13 +96,22 @@ def verify(
     face_value: bool = False,
     threshold: float | None = None,
     context: bool = False,
-    cardinality: str = "auto",
-    background: Input | None = None,
-    encoder: str | None = None,
-    tune: bool = False,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> JobResult:
-    """Judge given pairs. Each is among the alignment's `candidates`, chosen or not."""
+    """Judge given pairs. Each is among the alignment's `candidates`, chosen or not.
+
+    Args:
+        pairs: A mapping file, a Bio-ML candidates file, an alignment or a list of pairs.
+        face_value: Judge each pair by its answer alone, as He et al. do.
+        threshold: Accept only pairs at least this probable.
+        context: Use He et al.'s prompt with parents and children.
+        options: Those of `match`.
+
+    >>> pairs = [("zip", "PostalCode"), ("fax", "BirthDate")]
+    >>> audit = verify("examples/crm.csv", "examples/billing.csv", pairs, verifier="none")
+    >>> [pair.source for pair in audit]
+    ['zip']
+    """
     least = 0.5 if face_value else 0  # At face value, a no is never accepted.
     if threshold is not None and not least <= threshold <= 1:
         raise InputError(f"the threshold must be from {least} to 1, not {threshold}")
@@ -108,53 +119,50 @@ def verify(
         if options.get("prompt") not in (None, "concept"):
             raise InputError("context belongs to the concept prompt: leave out the other prompt")
         options["prompt"] = ConceptPrompt(context=True)
-    given = Given.read(pairs, "the pairs", read_candidates)
+    given = MappingSet.read(pairs, "the pairs", read_candidates)
     if not given.rows:
         raise InputError(f"{given.name}: holds no pairs")
-    if not face_value:
-        propose = Matching(cardinality, background, encoder, tune, given, threshold)
-        return run(source, target, propose, options).alignment()
-    weigh, everything = _weigher(True, None), Budget(math.inf)
-    return run(
-        source, target, FaceValue(given, threshold), options, 1, weigh, everything
-    ).alignment()
+    source, target = read_schema(source), read_schema(target)
+    if face_value:
+        options["verifier"] = options.get("verifier") or "local"
+        return start(
+            source,
+            target,
+            propose=FaceValue(given, threshold),
+            calibrator=_calibrator(at_face_value=True, accuracy=None),
+            default_budget=Budget(math.inf),
+            **options,
+        ).alignment()
+    propose = default_proposer(
+        JobOptions(**options), source, target, only=given, threshold=threshold
+    )
+    return start(source, target, propose=propose, **options).alignment()
 
 
-def run(
+def start(
     source: Input,
     target: Input,
-    propose: Proposer,
-    options: Options,
+    *,
+    propose: Proposer | None = None,
     rounds: int = 1,
-    weigh: Weigher = calibrate,
+    calibrator: Calibrator = calibrate,
     default_budget: Budget | None = None,
+    **options: Any,
 ) -> Aligner:
-    """Start a job and consult its verifiers in turn."""
-    options = options.copy()
-    answers, known = options.pop("answers", None), options.pop("known", ())
-    dry_run = options.pop("dry_run", False)
-    lineup = Lineup(**options)  # type: ignore[misc]
+    """Start a job and consult its verifiers in turn. People can go on from there."""
     source, target = read_schema(source), read_schema(target)
-    verifiers = lineup.verifiers(source, target, default_budget)
-    aligner = Aligner(
-        source,
-        target,
-        answers=answers,
-        known=known,
-        seed=lineup.seed,
-        dry_run=dry_run,
-        propose=propose,
-    )
+    verifiers = make_verifiers(JobOptions(**options), source, target)
+    aligner = Aligner(source, target, propose=propose, **options)
     for verifier, budget in verifiers:
-        aligner.consult(verifier, budget, rounds=rounds, weigh=weigh)
+        aligner.consult(verifier, budget or default_budget, rounds=rounds, calibrator=calibrator)
     return aligner
 
 
-def _weigher(at_face_value: bool, accuracy: float | None) -> Weigher:
+def _calibrator(at_face_value: bool, accuracy: float | None) -> Calibrator:
     if accuracy is not None and not (at_face_value and 0.5 < accuracy <= 1):
         raise InputError("an accuracy goes with face value, and is above 0.5 and at most 1")
     if not at_face_value:
         return calibrate
-    return lambda opinions, *_: face_value(
-        opinions, accuracy or PAPER_ACCURACY, stated=not accuracy
+    return lambda judgements, *_: face_value(
+        judgements, accuracy or PAPER_ACCURACY, stated=not accuracy
     )

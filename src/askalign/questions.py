@@ -152,6 +152,12 @@ class Judgement(NamedTuple):
             return cls(Verdict.YES, probability_of_yes)
         return cls(Verdict.NO, 1 - probability_of_yes)
 
+    @property
+    def probability_of_yes(self) -> float | None:
+        if self.confidence is None or self.verdict is Verdict.YES:
+            return self.confidence
+        return 1 - self.confidence
+
 
 @dataclass(frozen=True)
 class Answer:

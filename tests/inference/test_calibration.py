@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from askalign.inference.calibration import Opinions, calibrate, face_value
+from askalign.inference.calibration import Judgements, calibrate, face_value
 from askalign.questions import Judgement, Trust, Verdict
 
 
@@ -13,7 +13,7 @@ def world(seed, count=3000):
 
 
 def verdicts(yes, confidence=np.nan, passed=False):
-    return Opinions(yes, np.broadcast_to(passed, len(yes)), np.broadcast_to(confidence, len(yes)))
+    return Judgements(yes, np.broadcast_to(passed, len(yes)), np.broadcast_to(confidence, len(yes)))
 
 
 @pytest.mark.parametrize(
@@ -33,21 +33,21 @@ def test_error_rates_are_recovered_without_labels(sensitivity, specificity):
 def test_a_shy_models_scores_are_recentred():
     rng, prior, truth = world(1)
     scores = rng.normal(np.where(truth, -1.0, -2.0), 0.5)
-    opinions = Opinions.of([Judgement.from_probability(p) for p in expit(scores)])
-    fitted = calibrate(opinions, prior, Trust(doubt=3))
+    judgements = Judgements.of([Judgement.from_probability(p) for p in expit(scores)])
+    fitted = calibrate(judgements, prior, Trust(doubt=3))
     assert fitted.verdicts.sensitivity < 0.1
     assert np.mean((fitted.weights > 0) == truth) > 0.8
-    assert fitted.channel == pytest.approx((0.84, 0.84), abs=0.05)
+    assert fitted.error_rates == pytest.approx((0.84, 0.84), abs=0.05)
 
 
 def test_an_anchored_model_corrects_a_prior_that_is_too_high_throughout():
     rng, prior, truth = world(5)
     prior, truth = prior[prior < -1], truth[prior < -1]
     scores = rng.normal(np.where(truth, 1.0, -1.0), 1.4)
-    opinions = Opinions.of([Judgement.from_probability(p) for p in expit(scores)])
+    judgements = Judgements.of([Judgement.from_probability(p) for p in expit(scores)])
 
     def excess(anchored):
-        weights = calibrate(opinions, prior + 2, Trust(1, 0.1, 0, anchored)).weights
+        weights = calibrate(judgements, prior + 2, Trust(1, 0.1, 0, anchored)).weights
         return expit(prior + 2 + weights).mean() - truth.mean()
 
     assert 0 < excess(1) < excess(0.4) < excess(0)
@@ -80,8 +80,8 @@ def test_being_passed_over_has_its_own_weight():
 
 def test_face_value_ranks_every_yes_above_every_no():
     said = [(Verdict.YES, 0.9), (Verdict.YES, 0.45), (Verdict.NO, 0.4), (Verdict.NO, 0.99)]
-    opinions = Opinions.of([Judgement(*judgement) for judgement in said])
-    weights = face_value(opinions, 0.918, stated=True).weights
+    judgements = Judgements.of([Judgement(*judgement) for judgement in said])
+    weights = face_value(judgements, 0.918, stated=True).weights
     assert weights[0] > weights[1] > 0 > weights[2] > weights[3]
-    fixed = face_value(opinions, 0.8, stated=False).weights
+    fixed = face_value(judgements, 0.8, stated=False).weights
     assert expit(fixed) == pytest.approx([0.8, 0.8, 0.2, 0.2])

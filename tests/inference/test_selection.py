@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from askalign.inference.belief import Offer
-from askalign.inference.calibration import Channel
+from askalign.inference.belief import RoundSpec
+from askalign.inference.calibration import ErrorRates
 from askalign.inference.matching.selection import information, select_questions
 
 
 def select(ends, probabilities, **changes):
     ends, count = np.array(ends), len(probabilities)
-    offer = {
-        "open": np.ones(count, bool),
+    spec = {
+        "askable": np.ones(count, bool),
         "refused": np.zeros(count, bool),
-        "channel": Channel(0.9, 0.9),
+        "error_rates": ErrorRates(0.9, 0.9),
         "cost": len,
         "budget": 100,
         "count": 10,
@@ -20,7 +20,7 @@ def select(ends, probabilities, **changes):
         "rng": np.random.default_rng(0),
     }
     competes = np.ones(ends.max() + 1, bool)
-    return select_questions(ends, np.array(probabilities), competes, Offer(**offer | changes))
+    return select_questions(ends, np.array(probabilities), competes, RoundSpec(**spec | changes))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -29,7 +29,9 @@ def test_information_is_the_expected_fall_in_entropy(seed):
     joint = np.array([[sensitivity, 1 - sensitivity], [1 - specificity, specificity]])
     joint *= [[p], [1 - p]]
     expected = (joint * np.log(joint / np.outer(joint.sum(1), joint.sum(0)))).sum()
-    assert information(np.array([p]), Channel(sensitivity, specificity)) == pytest.approx(expected)
+    assert information(np.array([p]), ErrorRates(sensitivity, specificity)) == pytest.approx(
+        expected
+    )
 
 
 def test_doubt_comes_first_and_certainty_is_left_alone():
@@ -47,7 +49,7 @@ def test_cheap_questions_go_first():
 
 
 def test_a_coin_is_asked_nothing():
-    assert select([[0], [1]], [0.5], channel=Channel(0.5, 0.5)) == []
+    assert select([[0], [1]], [0.5], error_rates=ErrorRates(0.5, 0.5)) == []
 
 
 def test_a_wide_question_shrinks_to_fit_the_budget():
@@ -59,5 +61,5 @@ def test_a_wide_question_shrinks_to_fit_the_budget():
 def test_a_refused_source_is_asked_further_down_its_list():
     ends, asked = [[0, 0, 0, 0], [1, 2, 3, 4]], np.array([True, True, False, False])
     probabilities = [0.02, 0.02, 1e-5, 1e-4]
-    assert select(ends, probabilities, width=2, open=~asked) == []
-    assert select(ends, probabilities, width=2, open=~asked, refused=asked) == [[3, 2]]
+    assert select(ends, probabilities, width=2, askable=~asked) == []
+    assert select(ends, probabilities, width=2, askable=~asked, refused=asked) == [[3, 2]]

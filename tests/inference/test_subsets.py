@@ -21,14 +21,14 @@ def instance(seed, results, correspondences):
     return truth, rng.dirichlet(np.ones(results)), rng.integers(15, 41, correspondences) * 1.0
 
 
-def select(truth, prior, costs, budget, selector, channel=CHANNELS[0], seed=0):
+def select(truth, prior, costs, budget, selector, error_rates=CHANNELS[0], seed=0):
     chosen = select_subset(
         truth,
         prior,
         costs,
         budget,
-        sensitivity=channel[0],
-        specificity=channel[1],
+        sensitivity=error_rates[0],
+        specificity=error_rates[1],
         selector=selector,
         rng=np.random.default_rng(seed),
     )
@@ -60,42 +60,44 @@ def partial_enumeration(value, costs, budget, affordable):
     return best
 
 
-@pytest.mark.parametrize("channel", CHANNELS)
+@pytest.mark.parametrize("error_rates", CHANNELS)
 @pytest.mark.parametrize("size", [0, 1, 4, 7])
-def test_information_is_the_expected_fall_in_entropy(channel, size):
+def test_information_is_the_expected_fall_in_entropy(error_rates, size):
     truth, prior, _ = instance(size, 6, 7)
-    expected = by_definition(truth[:, :size], prior, *channel)
-    assert information(truth[:, :size], prior, *channel) == pytest.approx(expected, abs=1e-12)
+    expected = by_definition(truth[:, :size], prior, *error_rates)
+    assert information(truth[:, :size], prior, *error_rates) == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("channel", CHANNELS)
+@pytest.mark.parametrize("error_rates", CHANNELS)
 @pytest.mark.parametrize("seed", range(12))
-def test_selectors_against_plain_enumeration(channel, seed):
+def test_selectors_against_plain_enumeration(error_rates, seed):
     truth, prior, costs = instance(seed, 3 + seed, 10)
     costs[seed % 10] *= [1, 0.1, 3][seed % 3]
     budget = 60 + 11 * seed
 
     @cache
     def value(subset):
-        return information(truth[:, list(subset)], prior, *channel)
+        return information(truth[:, list(subset)], prior, *error_rates)
 
     subsets = (subset for size in range(11) for subset in combinations(range(10), size))
     affordable = [subset for subset in subsets if costs[list(subset)].sum() <= budget]
     optimum = max(map(value, affordable))
-    found = {s: value(tuple(select(truth, prior, costs, budget, s, channel))) for s in INFORMED}
+    found = {s: value(tuple(select(truth, prior, costs, budget, s, error_rates))) for s in INFORMED}
     assert found[Selector.EXACT] == found[None] == pytest.approx(optimum, abs=1e-9)
     assert found[Selector.GREEDY] >= (1 - 1 / math.e) * optimum
     papers = partial_enumeration(value, costs, budget, affordable)
     assert found[Selector.GREEDY] == pytest.approx(papers, abs=1e-9)
 
 
-@pytest.mark.parametrize("channel", CHANNELS)
-def test_sampled_is_close_to_exact(channel):
+@pytest.mark.parametrize("error_rates", CHANNELS)
+def test_sampled_is_close_to_exact(error_rates):
     shares = []
     for seed in range(10):
         truth, prior, costs = instance(seed, 14, 24)
         sampled, exact = (
-            information(truth[:, select(truth, prior, costs, 150, s, channel)], prior, *channel)
+            information(
+                truth[:, select(truth, prior, costs, 150, s, error_rates)], prior, *error_rates
+            )
             for s in (Selector.SAMPLED, Selector.EXACT)
         )
         shares.append(sampled / exact)
@@ -111,8 +113,8 @@ def test_what_can_tell_nothing_is_not_asked(selector, budget):
     job = truth, np.array([0.5, 0.5, 0]), np.ones(6), budget, selector
     assert len(select(*job)) == min(budget, 3)
     assert set(select(*job)) <= {3, 4, 5}
-    assert select(*job, channel=(1, 1)) in ([3], [4], [5])
-    assert select(*job, channel=(0.7, 0.3)) == []
+    assert select(*job, error_rates=(1, 1)) in ([3], [4], [5])
+    assert select(*job, error_rates=(0.7, 0.3)) == []
 
 
 @pytest.mark.parametrize("selector", [*INFORMED, Selector.RANDOM])

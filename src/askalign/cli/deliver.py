@@ -3,32 +3,33 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from askalign.cli.options import (
-    Asking,
-    Output,
-)
+from askalign.cli.options import Output
 from askalign.cli.terminal import say
 from askalign.errors import ModelError
+from askalign.loop.options import JobOptions
 lazy from askalign.alignment import Alignment
-lazy from askalign.cli.summary import (
-    show_previews,
-    show_spending,
-)
+lazy from askalign.cli.summary import show_previews, show_spending
 lazy from askalign.loop.result import JobResult
 lazy from askalign.writers import check_output
+
+
+def protected(options: JobOptions, inputs: Iterable[str | Path]) -> list[str | Path]:
+    """What no output may replace. A review sheet may be, once its verdicts are in the log."""
+    files = [file for file in options.files if file.suffix.lower() != ".xlsx"]
+    return [*inputs, *files, *([Path(options.answers)] if options.answers else [])]
 
 
 def deliver(
     job: Callable[[], JobResult],
     show: Callable[[Alignment, Output], None],
-    writing: Output,
-    asking: Asking,
-    read: Iterable[str | Path | None],
+    *,
+    output: Output,
+    options: JobOptions,
+    inputs: Iterable[str | Path],
 ) -> None:
     """Check the outputs, run the job, and hand over its result even if a model gave out."""
-    inputs = [file for file in (*read, *asking.files) if file]
-    for path in writing.output or ():
-        check_output(path, inputs=inputs, dialect=writing.dialect)
+    for path in output.output or ():
+        check_output(path, inputs=protected(options, inputs), dialect=output.dialect)
     failure = None
     try:
         alignment = job()
@@ -39,23 +40,27 @@ def deliver(
     except KeyboardInterrupt:
         say("Interrupted. The answers so far are kept: the same command resumes.", err=True)
         raise
-    if asking.dry_run:
+    if options.dry_run:
         show_previews(alignment)
         return
 
     try:
-        for path in writing.output or ():
-            alignment.write(
-                path,
-                all=writing.all,
-                share_values=asking.share_values,
-                hide_values=writing.hide_values or (),
-                dialect=writing.dialect,
-            )
+        for path in output.output or ():
+            write_output(alignment, path, output, options)
     finally:
-        show(alignment, writing)
+        show(alignment, output)
         show_spending(alignment)
-    for path in writing.output or ():
+    for path in output.output or ():
         say(f"Wrote {path}", err=True)
     if failure:
         raise ModelError(f"{failure} The result above is the best without further answers.")
+
+
+def write_output(alignment: JobResult, path: Path, output: Output, options: JobOptions) -> None:
+    alignment.write(
+        path,
+        all=output.all,
+        share_values=options.share_values,
+        hide_values=options.hide_values,
+        dialect=output.dialect,
+    )

@@ -2,29 +2,19 @@
 
 from askalign.cli.deliver import deliver
 from askalign.cli.inputs import Inputs
-from askalign.cli.options import (
-    Asking,
-    Output,
-    Proposing,
-    grouped,
-)
+from askalign.cli.options import Output, grouped
+from askalign.loop.options import JobOptions
 lazy from askalign import api
-lazy from askalign.cli.summary import (
-    show_pairs,
-)
-lazy from askalign.loop.result import JobResult
+lazy from askalign.cli.summary import show_pairs
 
 
 @grouped
-def match(
-    inputs: Inputs,
-    writing: Output,
-    asking: Asking,
-    proposing: Proposing,
-) -> None:
-    """Find the alignment of two tables, databases or ontologies."""
-
-    def job() -> JobResult:
-        return api.match(*inputs.read(), **vars(proposing), **asking.options(writing))
-
-    deliver(job, show_pairs, writing, asking, [inputs.source, inputs.target, proposing.background])
+def match(inputs: Inputs, output: Output, options: JobOptions) -> None:
+    """Find the alignment of two tables, databases, ontologies or lists of terms."""
+    deliver(
+        lambda: api.match(*inputs.read(), **options.given),
+        show_pairs,
+        output=output,
+        options=options,
+        inputs=[inputs.source, inputs.target],
+    )

@@ -5,16 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from askalign.cli.deliver import deliver
+from askalign.cli.deliver import deliver, protected
 from askalign.cli.inputs import Inputs
-from askalign.cli.options import (
-    Asking,
-    Encoder,
-    FaceValue,
-    Output,
-    grouped,
-    numbers,
-)
+from askalign.cli.options import FaceValue, Output, grouped, without
+from askalign.loop.options import MATCHERS_OPTIONS, JobOptions, numbers
 lazy from askalign import api
 lazy from askalign.alignment import Alignment
 lazy from askalign.cli.summary import (
@@ -24,11 +18,12 @@ lazy from askalign.loop.result import JobResult
 lazy from askalign.writers import check_table, write_table
 
 
+@without(*MATCHERS_OPTIONS)
 @grouped
 def rerank(
     inputs: Inputs,
-    writing: Output,
-    asking: Asking,
+    output: Output,
+    options: JobOptions,
     results: Annotated[
         list[str] | None,
         Argument(metavar="[RESULT]...", help="Mapping files. Without any, the matchers make some."),
@@ -51,30 +46,28 @@ def rerank(
     ranking: Annotated[
         Path | None, Option(metavar="FILE", help="Write each result's probability, best first.")
     ] = None,
-    encoder: Encoder = None,
 ) -> None:
     """Rank whole candidate alignments, as Prompt-Matcher does."""
     read = [inputs.source, inputs.target, *(results or ())]
     if ranking:
-        check_table(ranking, [*read, *asking.files, *(writing.output or ())])
+        check_table(ranking, [*protected(options, read), *(output.output or ())])
 
     def job() -> JobResult:
         return api.rerank(
             *inputs.read(),
             results or (),
-            prior=numbers("--prior", prior),
+            prior=None if prior is None else numbers("--prior", prior),
             rounds=rounds,
             selector=selector,
             face_value=face_value,
             accuracy=accuracy,
-            encoder=encoder,
-            **asking.options(writing),
+            **options.given,
         )
 
-    def show(alignment: Alignment, writing: Output) -> None:
+    def show(alignment: Alignment, output: Output) -> None:
         if ranking:
             rows = [(name, f"{probability:.6g}") for name, probability in alignment.ranking]
             write_table(ranking, ["result", "probability"], rows)
-        show_ranking(alignment, writing)
+        show_ranking(alignment, output)
 
-    deliver(job, show, writing, asking, read)
+    deliver(job, show, output=output, options=options, inputs=read)

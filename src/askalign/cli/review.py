@@ -6,8 +6,9 @@ lazy from rich.console import Console
 
 from askalign.cli.deliver import deliver
 from askalign.cli.inputs import Inputs
-from askalign.cli.options import Asking, Output, Proposing, grouped
+from askalign.cli.options import Output, grouped
 from askalign.errors import InputError
+from askalign.loop.options import JobOptions
 lazy from askalign import api
 lazy from askalign.cli.summary import show_pairs
 lazy from askalign.loop.result import JobResult
@@ -15,7 +16,7 @@ lazy from askalign.review.terminal import interview
 
 
 @grouped
-def review(inputs: Inputs, writing: Output, asking: Asking, proposing: Proposing) -> None:
+def review(inputs: Inputs, output: Output, options: JobOptions) -> None:
     """Answer the most useful questions yourself, at the keyboard."""
     console = Console()
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or console.is_dumb_terminal:
@@ -25,9 +26,9 @@ def review(inputs: Inputs, writing: Output, asking: Asking, proposing: Proposing
         )
 
     def job() -> JobResult:
-        aligner = api.run(*inputs.read(), proposing.matching(), asking.options(writing))
-        if not asking.dry_run:
-            interview(aligner, console, writing.hide_values or ())
+        aligner = api.start(*inputs.read(), **options.given)
+        if not options.dry_run:
+            interview(aligner, console, options.hide_values)
         return aligner.alignment()
 
-    deliver(job, show_pairs, writing, asking, [inputs.source, inputs.target, proposing.background])
+    deliver(job, show_pairs, output=output, options=options, inputs=[inputs.source, inputs.target])

@@ -14,8 +14,8 @@ _DOUBTFUL = 0.8
 _POSSIBLE = 0.2
 
 
-def show_pairs(alignment: Alignment, writing: Output) -> None:
-    _pairs(alignment, alignment.candidates if writing.all else alignment.pairs, writing)
+def show_pairs(alignment: Alignment, output: Output) -> None:
+    _pairs(alignment, alignment.candidates if output.all else alignment.pairs, output)
     names = f"{alignment.source.name} and {alignment.target.name}"
     if alignment.pairs:
         errors = f"about {alignment.expected_errors:,.1f} errors expected"
@@ -53,7 +53,7 @@ def _some(items: Sequence[str]) -> str:
     return ", ".join(map(plain, items[:_LISTED])) + more
 
 
-def show_verdicts(alignment: Alignment, writing: Output) -> None:
+def show_verdicts(alignment: Alignment, output: Output) -> None:
     """An audit: the most doubtful first. Beside an accepted pair, rejected rivals come last."""
     served = {pair.source for pair in alignment}
     sources = {pair.source for pair in alignment.candidates}
@@ -62,14 +62,14 @@ def show_verdicts(alignment: Alignment, writing: Output) -> None:
     else:
         # Many candidates each: most are meant to be wrong, so doubt is nearness to even odds.
         pairs = sorted(alignment.candidates, key=lambda pair: abs(pair.probability - 0.5))
-    _pairs(alignment, pairs, writing)
+    _pairs(alignment, pairs, output)
     say(
         f"Accepted {len(alignment):,} of {counted(len(pairs), 'pair')}; rejected every pair of "
         f"{len(sources - served):,} of {counted(len(sources), 'source')}."
     )
 
 
-def show_ranking(alignment: Alignment, writing: Output) -> None:
+def show_ranking(alignment: Alignment, output: Output) -> None:
     table([{"result": name, "probability": f"{p:.3f}"} for name, p in alignment.ranking[:_ROWS]])
     say()
     if alignment.rounds:
@@ -86,7 +86,7 @@ def show_ranking(alignment: Alignment, writing: Output) -> None:
         )
         say()
     say(f"The best result is {alignment.ranking[0][0]}:\n")
-    _pairs(alignment, alignment.candidates if writing.all else alignment.pairs, writing)
+    _pairs(alignment, alignment.candidates if output.all else alignment.pairs, output)
 
 
 def show_spending(alignment: Alignment) -> None:
@@ -125,14 +125,14 @@ def _cost(cost: Cost) -> str:
     return f"{counted(cost.pairs, 'pair')}, {counted(cost.tokens, 'token')}{money}"
 
 
-def _pairs(alignment: Alignment, pairs: Sequence[Pair], writing: Output) -> None:
-    shown = pairs[: _ROWS if writing.output else None]
+def _pairs(alignment: Alignment, pairs: Sequence[Pair], output: Output) -> None:
+    shown = pairs[: _ROWS if output.output else None]
     rows = [
         {
             "source": alignment.source[pair.source].title,
             "target": alignment.target[pair.target].title,
             "probability": f"{pair.probability:.2f}",
-            "verdict": ("yes" if pair.chosen else "no") if writing.all else "",
+            "verdict": ("yes" if pair.chosen else "no") if output.all else "",
             "decided by": pair.decided_by,
         }
         for pair in shown

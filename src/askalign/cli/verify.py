@@ -7,13 +7,8 @@ from typer import Argument, Option
 
 from askalign.cli.deliver import deliver
 from askalign.cli.inputs import Inputs
-from askalign.cli.options import (
-    Asking,
-    FaceValue,
-    Output,
-    Proposing,
-    grouped,
-)
+from askalign.cli.options import FaceValue, Output, grouped
+from askalign.loop.options import JobOptions
 lazy from askalign import api
 lazy from askalign.cli.summary import (
     show_verdicts,
@@ -27,9 +22,8 @@ def verify(
     pairs: Annotated[
         str, Argument(metavar="PAIRS", help="A mapping file, or a Bio-ML candidates file.")
     ],
-    writing: Output,
-    asking: Asking,
-    proposing: Proposing,
+    output: Output,
+    options: JobOptions,
     face_value: FaceValue = False,
     threshold: Annotated[
         float | None, Option(metavar="P", help="Accept only pairs at least this probable.")
@@ -47,9 +41,8 @@ def verify(
             face_value=face_value,
             threshold=threshold,
             context=context,
-            **vars(proposing),
-            **asking.options(writing),
+            **options.given,
         )
 
-    read = [inputs.source, inputs.target, pairs, proposing.background]
-    deliver(job, show_verdicts, replace(writing, all=True), asking, read)
+    read = [inputs.source, inputs.target, pairs]
+    deliver(job, show_verdicts, output=replace(output, all=True), options=options, inputs=read)

@@ -17,15 +17,15 @@ from askalign.support.arrays import Floats, Mask
 # A bare verdict counts like one given with this confidence.
 _BARE_CONFIDENCE = 0.985
 # Being passed over starts out as a weaker no, by this much in log-odds, give or take one.
-_PASSED = 0.5
+_PASSED_DISCOUNT = 0.5
 # The default trust enters as this many imagined answers, half on each side of its centre.
-_IMAGINED = 6.0
-_IMAGINED_SCORE = 3.0
-_STEPS = 200
+_PSEUDO_ANSWERS = 6.0
+_PSEUDO_SCORE = 3.0
+_MAX_EM_STEPS = 200
 
 
-class Channel(NamedTuple):
-    """A verifier seen as a noisy yes or no."""
+class ErrorRates(NamedTuple):
+    """A verifier seen as a noisy yes or no: how often it is right on true pairs, and on false."""
 
     sensitivity: float
     specificity: float
@@ -35,15 +35,15 @@ class ErrorModel(NamedTuple):
     # Each answer's log-likelihood ratio.
     weights: Floats
     # How often the evidence points the right way: what selection needs.
-    channel: Channel
+    error_rates: ErrorRates
     # How often the verdict is right: what users are told. A shy model can rank well and never
     # say yes.
-    verdicts: Channel
+    verdicts: ErrorRates
     # By how many standard errors its answers agree with the other evidence more than a coin's.
     agreement: float
 
 
-class Opinions(NamedTuple):
+class Judgements(NamedTuple):
     """One verifier's judgements, as arrays."""
 
     yes: Mask
@@ -52,7 +52,7 @@ class Opinions(NamedTuple):
     confidence: Floats
 
     @classmethod
-    def of(cls, judgements: Sequence[Judgement]) -> Opinions:
+    def of(cls, judgements: Sequence[Judgement]) -> Judgements:
         return cls(
             np.array([judgement.verdict is Verdict.YES for judgement in judgements], bool),
             np.array([judgement.verdict is Verdict.PASSED for judgement in judgements], bool),
@@ -65,24 +65,24 @@ class Opinions(NamedTuple):
         return log_odds
 
 
-Weigher = Callable[[Opinions, Floats, Trust], ErrorModel]
+type Calibrator = Callable[[Judgements, Floats, Trust], ErrorModel]
 
 
-def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
+def calibrate(judgements: Judgements, others: Floats, trust: Trust) -> ErrorModel:
     """Fit the error model. `others` is each pair's log-odds from everything but this verifier."""
     count = len(others)
-    imagined = np.array([_IMAGINED_SCORE, -_IMAGINED_SCORE])
+    imagined = np.array([_PSEUDO_SCORE, -_PSEUDO_SCORE])
     # Chat models claim log-odds of 20 and more, which are little better than their 5.
-    scores = 2 * np.arcsinh((opinions.log_odds(_BARE_CONFIDENCE) - trust.centre) / 2)
+    scores = 2 * np.arcsinh((judgements.log_odds(_BARE_CONFIDENCE) - trust.centre) / 2)
     design = np.column_stack(
-        [np.r_[scores, imagined], np.r_[opinions.passed, 0, 0], np.ones(count + 2)]
+        [np.r_[scores, imagined], np.r_[judgements.passed, 0, 0], np.ones(count + 2)]
     )
-    mass = np.r_[np.ones(count), _IMAGINED / 2, _IMAGINED / 2]
-    default = np.array([trust.slope, _PASSED, 0.0])
+    mass = np.r_[np.ones(count), _PSEUDO_ANSWERS / 2, _PSEUDO_ANSWERS / 2]
+    default = np.array([trust.slope, _PASSED_DISCOUNT, 0.0])
     precision = np.array([trust.doubt**-2, 1.0, 1e-6])
 
     line, base_rate = default, 0.0
-    for _ in range(_STEPS):
+    for _ in range(_MAX_EM_STEPS):
         fitted = design @ line
         truth = expit(np.r_[others + fitted[:count] - base_rate, trust.slope * imagined])
         base_rate = float(logit(np.average(truth, weights=mass)))
@@ -96,8 +96,8 @@ def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
         if np.abs(step[1:] if line[0] == 0 else step).max() < 1e-4:
             break
 
-    def rates(says_yes: Mask) -> Channel:
-        return Channel(
+    def rates(says_yes: Mask) -> ErrorRates:
+        return ErrorRates(
             float(np.average(says_yes, weights=mass * truth)),
             float(np.average(~says_yes, weights=mass * (1 - truth))),
         )
@@ -106,8 +106,8 @@ def calibrate(opinions: Opinions, others: Floats, trust: Trust) -> ErrorModel:
     weights = trust.anchored * (design @ default) + (1 - trust.anchored) * (
         design @ line - base_rate
     )
-    channels = rates(weights > 0), rates(np.r_[opinions.yes, True, False])
-    return ErrorModel(weights[:count], *channels, _agreement(scores, expit(others)))
+    both_rates = rates(weights > 0), rates(np.r_[judgements.yes, True, False])
+    return ErrorModel(weights[:count], *both_rates, _agreement(scores, expit(others)))
 
 
 def _agreement(scores: Floats, probabilities: Floats) -> float:
@@ -117,10 +117,10 @@ def _agreement(scores: Floats, probabilities: Floats) -> float:
     return float(scores @ (probabilities - probabilities.mean()) / (spread + 1e-6))
 
 
-def face_value(opinions: Opinions, accuracy: float, *, stated: bool) -> ErrorModel:
+def face_value(judgements: Judgements, accuracy: float, *, stated: bool) -> ErrorModel:
     """Take answers as the papers do: at their stated confidence, or at one fixed accuracy."""
     # A yes that won with under half of the probability still ranks above every no.
-    confidence = np.maximum(opinions.confidence, 0.5 + 1e-6 * opinions.confidence)
-    opinions = opinions._replace(confidence=confidence if stated else confidence * np.nan)
-    channel = Channel(accuracy, accuracy)
-    return ErrorModel(opinions.log_odds(accuracy), channel, channel, np.inf)
+    confidence = np.maximum(judgements.confidence, 0.5 + 1e-6 * judgements.confidence)
+    judgements = judgements._replace(confidence=confidence if stated else confidence * np.nan)
+    error_rates = ErrorRates(accuracy, accuracy)
+    return ErrorModel(judgements.log_odds(accuracy), error_rates, error_rates, np.inf)

@@ -1,107 +1,112 @@
 """The loop: believe, then select, ask, calibrate and update until the budget is spent; decide."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from askalign.alignment import COMPETITION, EVIDENCE, Pair, Preview, Round
+from askalign.alignment import Correspondence, Preview, Round
 from askalign.errors import InputError, ModelError
-from askalign.inference.belief import Offer
-from askalign.inference.calibration import Channel, Weigher, calibrate
-from askalign.loop.answer_log import AnswerLog, default_path, digest
-from askalign.loop.decisions import Decisions
-from askalign.loop.result import JobResult
-from askalign.loop.verifier_state import Witness
-from askalign.proposals.from_matchers import Matching
+from askalign.inference.belief import RoundSpec
+from askalign.inference.calibration import Calibrator, ErrorRates, calibrate
+from askalign.loop.answer_log import AnswerLog, default_path
+from askalign.loop.decisions import UNDECIDED, Change, Decisions
+from askalign.loop.estimate import Estimate, estimate
+from askalign.loop.open_answers import question_of, record_of
+from askalign.loop.open_questions import OpenPlanner
+from askalign.loop.options import JobOptions, paths
+from askalign.loop.person_questions import Search, most_doubtful, partner_question
+from askalign.loop.proposers import default_proposer
+from askalign.loop.records import OpenRecord
+from askalign.loop.result import JobResult, result
+from askalign.loop.verifier_state import VerifierState
 from askalign.proposals.proposal import Proposer
 from askalign.questions import (
+    CHAT,
+    NO_PARTNER,
     PERSON,
-    Answer,
     Budget,
-    Judgement,
+    Cost,
+    Ids,
+    OpenAnswer,
+    OpenQuestion,
+    OpenVerifier,
+    PartnerQuestion,
     Question,
-    Trust,
+    Side,
     Unit,
     Verdict,
     Verifier,
 )
 from askalign.readers import Input, read_schema
-from askalign.readers.mappings.given import File, Ids
-from askalign.support.arrays import Floats, Mask
-from askalign.support.progress import progress_bar
+from askalign.schema import Element, Relation, Schema
+from askalign.support.progress import logger, progress_bar
+from askalign.verifiers.offline import LoggedChat
 
-_PERSON = Channel(0.99, 0.99)
-_FINAL = {Verdict.YES: np.inf, Verdict.NO: -np.inf}
+_PERSON_ERROR_RATES = ErrorRates(0.99, 0.99)
 
 
 class Aligner:
-    """One job. Hand out questions with `ask` and take answers with `tell`, or `consult` a verifier.
+    """One job. Hand out questions and take people's answers, or `consult` a verifier.
 
-    `answers` names the answer log; False keeps none. `known` names files of earlier decisions.
-    In a `dry_run`, nothing is asked or logged.
-    `propose` replaces the matchers, and with them the options from `cardinality` to `tune`.
+    Args:
+        source, target: Paths, folders, database URLs, frames or schemas.
+        propose: Replaces the matchers.
+        options: Those of `match`. Making an aligner asks no verifier.
+
+    >>> aligner = Aligner("examples/crm.csv", "examples/billing.csv", answers=False)
+    >>> aligner.choose(aligner.question("tier"), ["PlanLevel"])
+    >>> aligner.alignment().alternatives("tier")[0][:5]
+    ('tier', 'PlanLevel', 1.0, True, 'person')
     """
 
     def __init__(
-        self,
-        source: Input,
-        target: Input,
-        *,
-        answers: File | Literal[False] | None = None,
-        known: File | Iterable[File] = (),
-        cardinality: str = "auto",
-        background: Input | None = None,
-        encoder: str | None = None,
-        tune: bool = False,
-        seed: int = 0,
-        dry_run: bool = False,
-        propose: Proposer | None = None,
+        self, source: Input, target: Input, *, propose: Proposer | None = None, **options: Any
     ) -> None:
+        self.options = given = JobOptions(**options)
         schemas = read_schema(source), read_schema(target)
-        propose = propose or Matching(cardinality, background, encoder, tune)
-        path = None if answers is False else Path(answers or default_path(*schemas))
-        self._log = AnswerLog(path, *schemas, read_only=dry_run)
-        self._dry_run = dry_run
-        self._decisions = Decisions(self._log, *schemas)
-        for file in [known] if isinstance(known, str | os.PathLike) else known:
+        propose = propose or default_proposer(given, *schemas)
+        path = None if given.answers is False else Path(given.answers or default_path(*schemas))
+        self._log = AnswerLog(path, *schemas, read_only=given.dry_run)
+        self._decisions = Decisions(self._log)
+        self._known = tuple(paths(given.known))
+        for file in self._known:
             self._decisions.read(file)
-
-        self._proposal = proposal = propose(*schemas, self._decisions.verdicts.keys())
-        self.source, self.target = proposal.source, proposal.target
-        self._pairs = proposal.pairs
-        self._ids = np.array(self._pairs, object).reshape(-1, 2).T
-        self._positions = {pair: position for position, pair in enumerate(self._pairs)}
-        self._seed = abs(seed)
-        self._witnesses: dict[str, Witness] = {}
+        self._proposal = propose(*schemas, self._decisions.pairs())
+        self._states: dict[str, VerifierState] = {}
         self._rounds: list[Round] = []
         self._previews: list[Preview] = []
+        self._undoing: list[dict[Ids, Change]] = []
+        self._search = cache(lambda side: Search(schemas[side]))
         self._update()
+        # What a person brought from a chat window belongs to the job, as their decisions do.
+        if any(logged.record.partners for logged in self._log.select(OpenRecord, CHAT)):
+            self._admit(LoggedChat(), None)
 
-    def ask(self, count: int = 1, *, candidates: int = 1) -> list[Question]:
-        """The most useful questions for a person, best first; none once nothing is in doubt."""
-        if count < 0 or candidates < 1:
-            raise InputError(f"cannot ask {count} questions of {candidates} candidates")
-        refused = self._mask(p for p, v in self._decisions.verdicts.items() if v is Verdict.NO)
-        rng = np.random.default_rng(self._seed)
-        offer = Offer(self._open(), refused, _PERSON, lambda _: 1, count, count, candidates, 0, rng)
-        return [self._question(pairs) for pairs in self._belief.select(offer)]
+    @property
+    def source(self) -> Schema:
+        return self._proposal.source
 
-    def tell(self, question: Question, answer: bool | Sequence[bool | None] | None) -> None:
-        """A person's final word on each candidate: True, False, or None for unsure."""
-        each = list(answer) if isinstance(answer, Iterable) else [answer] * len(question.candidates)
-        verdicts = {True: Verdict.YES, False: Verdict.NO, None: Verdict.UNSURE}
-        if len(each) != len(question.candidates) or not all(one in verdicts for one in each):
-            raise InputError(f"answer True, False or None for each candidate, not {answer!r}")
-        self._decide(question, [verdicts[one] for one in each])
+    @property
+    def target(self) -> Schema:
+        return self._proposal.target
 
-    def undo(self, question: Question) -> None:
-        """Take back what was told about a question."""
-        self._decide(question, [Verdict.FAILED] * len(question.candidates))
+    def alignment(self) -> JobResult:
+        """The best alignment given the answers so far."""
+        return result(
+            self._estimate,
+            before_people=self._before_people(),
+            decisions=self._decisions,
+            log=self._log,
+            rounds=tuple(self._rounds),
+            previews=tuple(self._previews),
+            known=self._known,
+        )
+
+    # Verifiers
 
     def consult(
         self,
@@ -109,151 +114,258 @@ class Aligner:
         budget: Budget | int | str | None = None,
         *,
         rounds: int = 1,
-        weigh: Weigher = calibrate,
+        calibrator: Calibrator = calibrate,
     ) -> None:
         """Question a verifier until the budget is spent or no question is worth asking.
 
-        The budget is released in `rounds` equal parts, and what a round leaves is carried on.
+        Args:
+            budget: In pairs, or such as "50000tokens" or "0.50usd". By default, the verifier's.
+            rounds: The budget is released in this many equal parts. What one leaves is carried on.
+            calibrator: What closed answers are taken to be worth.
         """
-        witness = self._admit(verifier, budget, weigh)
-        amount, unit = witness.budget.amount, witness.budget.unit
-        if self._dry_run:
-            every = (self._question([pair]) for pair in np.flatnonzero(self._open()).tolist())
-            self._previews.append(witness.preview(self._select(witness, amount), every))
-            return
-        total = int(amount) if unit is Unit.PAIRS and np.isfinite(amount) else None
-        try:
-            with progress_bar(f"Asking {verifier.name}", total, "pairs") as bar:
-                for number in count(1):
-                    questions = self._select(witness, amount * min(number / rounds, 1))
-                    if not questions and number >= rounds:
-                        break
-                    if not questions:
-                        continue
-                    for answer in witness.put(questions):
-                        bar.update(answer.cost.pairs)
-                    self._update()
-                    self._end_round(witness)
-        except ModelError as error:
-            self._update()
-            error.alignment = self.alignment()
-            raise
+        with self._log.exclusive(verifier.logged):
+            state = self._admit(verifier, budget, calibrator)
+            if self.options.dry_run:
+                self._previews.append(self._preview(state))
+                return
+            if verifier.billed and state.open_verifier(self._proposal):
+                _announce(self._preview(state))
+            limit = state.account.budget
+            total = int(limit.amount) if limit.unit is Unit.PAIRS and limit.amount < 1e9 else None
+            try:
+                with progress_bar(f"Asking {verifier.name}", total, "pairs") as bar:
+                    for number in count(1):
+                        released = limit.amount * min(number / rounds, 1) - state.account.spent
+                        if answers := self._next_round(state, released):
+                            for cost in answers:
+                                bar.update(cost.pairs)
+                            self._update()
+                            self._end_round(state)
+                        elif number >= rounds:
+                            break
+            except ModelError as error:
+                self._update()
+                error.alignment = self.alignment()
+                raise
 
-    def alignment(self) -> JobResult:
-        """The best alignment given the answers so far."""
-        log_odds = self._belief.log_odds
-        deciders = np.full(len(log_odds), EVIDENCE, object)
-        for name, evidence in self._evidence.items():
-            deciders[evidence != 0] = name
-        reasons = self._proposal.contributions | self._evidence
-        reasons.pop(COMPETITION, None)  # The prior's share of it is in what the others leave.
-        final = np.isinf(self._evidence[PERSON])
-        rest = np.sum([np.where(final, 0, part) for part in reasons.values()], axis=0)
-        reasons[COMPETITION] = np.where(final, 0, log_odds - rest)
+    def _next_round(self, state: VerifierState, budget: float) -> Iterator[Cost] | None:
+        """Select a round of questions. Iterating asks them; None means that none is worth it."""
+        if verifier := state.open_verifier(self._proposal):
+            planner = OpenPlanner(self._estimate, state, verifier)
+            planned = planner.plan(budget)
+            # The first answers tell whether more are worth paying for.
+            first = planned if state.open.shown or planner.whole_target else planned[:1]
+            return state.open.put(verifier, first) if first else None
+        questions = self._closed_round(state, budget)
+        return state.closed.put(self._proposal, questions) if questions else None
 
-        order = np.argsort(-log_odds, kind="stable")
-        order = order[self._proposal.listed[order]]
-        columns = (*self._ids, expit(log_odds), self._belief.decide(), deciders)
-        rows = zip(*(column[order].tolist() for column in columns), strict=True)
-        return JobResult(
-            self.source,
-            self.target,
-            [Pair(*row) for row in rows],
-            {why: part[order] for why, part in reasons.items()},
-            tuple(witness.spending() for witness in self._witnesses.values()),
-            tuple(self._rounds),
-            self._belief.ranking,
-            (
-                *(f"{s.name}: {note}" for s in (self.source, self.target) for note in s.notes),
-                *self._proposal.notes,
-                *self._log.notes,
-                *(note for witness in self._witnesses.values() for note in witness.notes()),
-                *self._decisions.notes(self.source, self.target),
-            ),
-            self._log.path if self._log.records else None,
-            tuple(self._previews),
-        )
+    def _closed_round(self, state: VerifierState, budget: float) -> list[Question]:
+        undecided = self._estimate.undecided
+        if state.open.shown:
+            undecided[state.open.seen(self._proposal).pairs] = False
+        belief, seed = self._estimate.belief, abs(self.options.seed)
+        return state.closed.select(self._proposal, belief, undecided, budget=budget, seed=seed)
 
-    def _decide(self, question: Question, verdicts: list[Verdict]) -> None:
-        if not all(pair in self._positions for pair in question.pairs):
-            raise InputError(f"{question.pairs} are not all among this job's candidates")
-        self._decisions.add(Answer(question, tuple(map(Judgement, verdicts))))
+    def _preview(self, state: VerifierState) -> Preview:
+        proposal, left = self._proposal, state.account.left
+        if verifier := state.open_verifier(proposal):
+            planner = OpenPlanner(self._estimate, state, verifier)
+            return state.preview_open(verifier, planner.plan(left), final=planner.whole_target)
+        askable = np.flatnonzero(self._estimate.undecided & state.closed.askable(proposal))
+        every = (proposal.question([pair]) for pair in askable.tolist())
+        return state.preview_closed(self._closed_round(state, left), every)
+
+    def hand_out(
+        self, verifier: OpenVerifier, budget: Budget | int | str | None = None, count: int = 1
+    ) -> list[OpenQuestion]:
+        """The next open questions, for a verifier that answers in its own time through `hear`."""
+        state = self._admit(verifier, budget)
+        questions = OpenPlanner(self._estimate, state, verifier).plan(state.account.left)[:count]
+        before = self.handed_out(verifier)
+        self._log.append(*(record_of(q, verifier.name) for q in questions if q not in before))
+        return questions
+
+    def handed_out(self, verifier: OpenVerifier) -> list[OpenQuestion]:
+        """The questions that `hand_out` has given for these very inputs, latest first."""
+        return [
+            question_of(record, self._proposal)
+            for record, _, same_inputs in reversed(self._log.select(OpenRecord, verifier.name))
+            if same_inputs and not record.partners
+        ]
+
+    def hear(self, verifier: OpenVerifier, answer: OpenAnswer) -> None:
+        """Log and weigh the answer to a question that was handed out."""
+        state = self._states.get(verifier.name) or self._admit(verifier, None)
+        state.open.keep(answer)
         self._update()
+        self._end_round(state)
 
     def _admit(
-        self, verifier: Verifier, budget: Budget | int | str | None, weigh: Weigher
-    ) -> Witness:
-        """Start a verifier's account from its logged answers."""
+        self,
+        verifier: Verifier,
+        budget: Budget | int | str | None,
+        calibrator: Calibrator = calibrate,
+    ) -> VerifierState:
+        """The verifier's state, which starts from its logged answers."""
         limit = verifier.default_budget if budget is None else Budget.parse(budget)
-        if witness := self._witnesses.get(verifier.name):
-            witness.verifier, witness.budget = verifier, limit
-            return witness
-        trust = verifier.trust(self._question([0])) if self._pairs else Trust()
-        elements = [(self.source[s], self.target[t]) for s, t in self._pairs]
-        askable = np.array([verifier.can_judge(*pair) for pair in elements], bool)
-        if weigh is calibrate:
-            askable &= np.array([verifier.adds_to_evidence(*pair) for pair in elements], bool)
-        askable &= self._proposal.listed
-        witness = Witness(verifier, limit, trust, weigh, askable, self._log, self._positions)
-        self._witnesses[verifier.name] = witness
-        self._end_round(witness)
-        witness.recall(self.source, self.target)
-        if witness.remembered:
-            self._update()
-            self._end_round(witness)
-        return witness
-
-    def _select(self, witness: Witness, released: float) -> list[Question]:
-        verifier, answered = witness.verifier, len(witness.judgements)
-        open = self._open() & witness.open(expit(self._belief.log_odds))
-        refused = np.zeros_like(open)
-        refused[witness.said(Verdict.NO)] = True
-        # Rounds grow, since each answer changes less of what should be asked next.
-        size = max(verifier.batch, 0 if witness.controls else answered // (4 * verifier.width))
-        offer = Offer(
-            open,
-            refused,
-            witness.errors.channel,
-            lambda pairs: verifier.cost(self._question(pairs, shuffled=True), witness.budget.unit),
-            released - witness.spent,
-            size,
-            verifier.width,
-            min(witness.controls, size),
-            np.random.default_rng([self._seed, answered]),
+        if state := self._states.get(verifier.name):
+            state.account.verifier, state.account.budget = verifier, limit
+            return state
+        self._rounds.append(self._round(verifier.name, Cost()))
+        self._states[verifier.name] = state = VerifierState(
+            verifier, budget=limit, calibrator=calibrator, log=self._log, proposal=self._proposal
         )
-        return [self._question(pairs, shuffled=True) for pairs in self._belief.select(offer)]
+        self._update()
+        if state.remembered:
+            self._end_round(state)
+        return state
 
-    def _update(self) -> None:
-        """Refit from the prior, so that the belief depends only on which answers there are."""
-        people = np.zeros(len(self._pairs))
-        for pair, verdict in self._decisions.verdicts.items():
-            if pair in self._positions:
-                people[self._positions[pair]] = _FINAL.get(verdict, 0)
-        evidence: dict[str, Floats] = {name: np.zeros_like(people) for name in self._witnesses}
-        belief = self._proposal.belief.given(people)
-        heard = {name: w for name, w in self._witnesses.items() if w.judgements}
-        for _ in range(2 if heard else 0):
-            for name, witness in heard.items():
-                evidence[name] = witness.evidence(belief.log_odds - evidence[name])
-                belief = belief.given(people + sum(evidence.values()))
-        self._belief, self._evidence = belief, evidence | {PERSON: people}
+    def _end_round(self, state: VerifierState) -> None:
+        self._rounds.append(self._round(state.name, state.account.cost))
 
-    def _end_round(self, witness: Witness) -> None:
-        belief = self._belief
-        errors = np.abs(belief.decide() - expit(belief.log_odds))[self._proposal.listed].sum()
-        self._rounds.append(Round(witness.verifier.name, witness.cost, belief.entropy, errors))
+    def _round(self, verifier: str, cost: Cost) -> Round:
+        errors = self._estimate.errors.sum() + self._estimate.unlisted[Side.SOURCE].sum()
+        return Round(verifier, cost, self._estimate.belief.entropy, float(errors))
 
-    def _open(self) -> Mask:
-        return self._proposal.listed & ~self._mask(self._decisions.verdicts)
+    def _update(self, *, people_only: bool = False) -> None:
+        """Make every named pair a candidate, and weigh all answers afresh."""
+        states, proposal = list(self._states.values()), self._proposal
+        named = [pair for state in states for pair in proposal.regrouped(state.open.named)]
+        self._proposal = proposal.extended([*named, *self._decisions.pairs()])
+        if not people_only or self._proposal is not proposal:
+            self._without_people: Estimate | None = None
+        self._estimate = estimate(self._proposal, states, self._decisions)
 
-    def _mask(self, pairs: Iterable[Ids]) -> Mask:
-        mask = np.zeros(len(self._pairs), bool)
-        mask[[self._positions[pair] for pair in pairs if pair in self._positions]] = True
-        return mask
+    def _before_people(self) -> Estimate:
+        if not self._decisions.judgements:
+            return self._estimate
+        if self._without_people is None:
+            self._without_people = estimate(self._proposal, self._estimate.states, None)
+            # Weighing refits the verifiers' error models, which should know people's answers.
+            self._update(people_only=True)
+        return self._without_people
 
-    def _question(self, pairs: Sequence[int], *, shuffled: bool = False) -> Question:
-        ids = [self._pairs[pair] for pair in pairs]
-        if shuffled:  # Models favour the first candidate, which must not be the prior's choice.
-            ids.sort(key=lambda pair: digest(f"{self._seed}{pair}"))
-        candidates = tuple(self.target[target] for _, target in ids)
-        return Question(self.source[ids[0][0]], candidates, self.source, self.target)
+    # People. What they say is final, and is in the log when the call returns.
+
+    def ask(self, count: int = 1, *, candidates: int = 1) -> list[Question]:
+        """The most useful yes/no questions, best first; none once no pair is in doubt."""
+        if count < 0 or candidates < 1:
+            raise InputError(f"cannot ask {count} questions of {candidates} candidates")
+        spec = RoundSpec(
+            askable=self._estimate.undecided,
+            refused=self._estimate.evidence[PERSON] < 0,
+            error_rates=_PERSON_ERROR_RATES,
+            cost=lambda _: 1,
+            budget=count,
+            count=count,
+            width=candidates,
+            rng=np.random.default_rng(abs(self.options.seed)),
+        )
+        return list(map(self._proposal.question, self._estimate.belief.select(spec)))
+
+    def tell(self, question: Question, answer: bool | Sequence[bool | None] | None) -> None:
+        """Answer a yes/no question: for each candidate True, False, or None for unsure."""
+        each = list(answer) if isinstance(answer, Iterable) else [answer] * len(question.candidates)
+        if len(each) != len(question.candidates) or not all(a in (True, False, None) for a in each):
+            raise InputError(f"answer True, False or None for each candidate, not {answer!r}")
+        self.decide(
+            Correspondence(*pair, None if one is None else bool(one))
+            for pair, one in zip(question.pairs, each, strict=True)
+        )
+
+    def ask_open(
+        self, count: int = 1, *, side: Side | None = None, candidates: int = 5
+    ) -> list[PartnerQuestion]:
+        """The elements whose partners it is most useful to know, best first.
+
+        Args:
+            side: Ask only about sources, or only about targets ("what fills this?"). By default
+                either, except that a list of terms is asked about row by row.
+            candidates: How many partners to suggest.
+        """
+        by_rows = self.source.term_list or self._proposal.relations is not None
+        sides = (side,) if side is not None else (Side.SOURCE,) if by_rows else tuple(Side)
+        skipped = self._decisions.complete(self._proposal, Verdict.UNSURE)
+        doubtful = most_doubtful(self._estimate, count=count, sides=sides, skipped=skipped)
+        return [partner_question(self._estimate, *element, candidates) for element in doubtful]
+
+    def question(
+        self, id: str, side: Side = Side.SOURCE, *, candidates: int = 5
+    ) -> PartnerQuestion:
+        """The open question about an element of one's own choosing."""
+        self._check(side, id)
+        return partner_question(self._estimate, side, self._proposal.numbers[side][id], candidates)
+
+    def search(self, text: str, side: Side = Side.TARGET, *, count: int = 20) -> list[Element]:
+        """A side's elements that fit the text, by name, synonym, id or description."""
+        return self._search(side)(text, count)
+
+    def choose(
+        self, question: PartnerQuestion, partners: Iterable[str] | Mapping[str, Relation] | None
+    ) -> None:
+        """Answer an open question with all of the element's partners, suggested or not.
+
+        Args:
+            partners: Their ids, or a relation for each id. None at all says that it has no
+                partner, and None that one does not know.
+        """
+        if partners is None:
+            self.decide([Correspondence(*question.pair(NO_PARTNER), None)])
+            return
+        ids = [partners] if isinstance(partners, str) else partners
+        relations = ids if isinstance(ids, Mapping) else dict.fromkeys(ids, Relation.EXACT)
+        picked = {question.pair(id): Relation(relation) for id, relation in relations.items()}
+        rows = [
+            Correspondence(*pair, relation=picked[members[0]])
+            for pair, members in self._proposal.regrouped(picked).items()
+        ]
+        self.decide([*rows, Correspondence(*question.pair(NO_PARTNER))])
+
+    def decide(self, rows: Iterable[Correspondence]) -> None:
+        """Take any decisions as one step, as if they were the rows of a mapping file."""
+        self._change(self._decisions.changes_for(rows, "the decisions"))
+
+    def comment(self, pair: Ids, text: str) -> None:
+        """Keep a remark on a pair or, with NO_PARTNER at one end, on an element."""
+        self._change({pair: Change(self._decisions.judgements.get(pair, UNDECIDED), text)})
+
+    def reopen(self, pairs: Iterable[Ids]) -> None:
+        """Take back whatever people have decided about these pairs."""
+        self._change(dict.fromkeys(pairs, Change(UNDECIDED)))
+
+    def undo(self, question: Question | None = None) -> bool:
+        """Take back what was told about a question, or else the last step. False if there is none."""
+        if question:
+            self.reopen(question.pairs)
+        elif self._undoing:
+            self._decisions.change(self._undoing[-1])
+            self._undoing.pop()
+            self._update(people_only=True)
+        else:
+            return False
+        return True
+
+    def _change(self, changes: Mapping[Ids, Change]) -> None:
+        for pair in changes:
+            for side in Side:
+                if pair[side] != NO_PARTNER or pair[1 - side] == NO_PARTNER:
+                    self._check(side, pair[side])
+            if not (
+                self._proposal.open_ended or pair in self._proposal.positions or NO_PARTNER in pair
+            ):
+                raise InputError(f"{pair} is not among this job's candidates")
+        self._undoing.append(self._decisions.change(changes))
+        self._update(people_only=True)
+
+    def _check(self, side: Side, id: str) -> None:
+        schema = self._proposal.schemas[side].with_groups([id])
+        if id not in schema or not schema[id].matchable:
+            raise InputError(f"{schema.name} has no column or term {id!r} that can have a partner")
+
+
+def _announce(preview: Preview) -> None:
+    if preview.prompts:
+        most = " or ".join(map(str, preview.most))
+        logger.warning(
+            "Asking %s. Retries aside, that can cost at most %s.", preview.verifier, most
+        )

@@ -1,84 +1,285 @@
 """People's decisions: from the log, from mapping files and review sheets, and as they are made."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from askalign.alignment import Correspondence
 from askalign.errors import InputError
-from askalign.loop.answer_log import AnswerLog
-from askalign.questions import PERSON, Answer, Judgement, Question, Verdict
-from askalign.readers.mappings.given import File, Given, Ids, listed
-from askalign.schema import Schema, with_named_groups
+from askalign.loop.answer_log import AnswerLog, digest, state_folder
+from askalign.loop.records import AnswerRecord
+from askalign.proposals.proposal import Proposal
+from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
+from askalign.readers.mappings.mapping_set import MappingSet, name_pairs
+from askalign.schema import Relation, Schema
+from askalign.support.arrays import Floats, Mask
+
+YES, NO, UNSURE = Judgement(Verdict.YES), Judgement(Verdict.NO), Judgement(Verdict.UNSURE)
+UNDECIDED = Judgement(Verdict.FAILED)
+
+
+class Change(NamedTuple):
+    judgement: Judgement
+    # None leaves the comment as it is.
+    comment: str | None = None
 
 
 class Decisions:
-    """The latest word on each pair, keyed by the two ids, so that it outlives the data."""
+    """The latest word on each pair, keyed by the two ids, so that it outlives the data.
 
-    def __init__(self, log: AnswerLog, source: Schema, target: Schema) -> None:
-        self._log, self._source, self._target = log, source, target
-        self.verdicts: dict[Ids, Verdict] = {}
-        self._imported: dict[tuple[str, Ids], Verdict] = {}
-        self._reworded: dict[Ids, bool] = {}
+    A yes to an element and NO_PARTNER says that it has no partner but those that are confirmed.
+    """
+
+    def __init__(self, log: AnswerLog) -> None:
+        self._log = log
+        self.judgements: dict[Ids, Judgement] = {}
+        self.comments: dict[Ids, str] = {}
+        # A file may hold only its yeses, so its decisions say nothing of how much else matches.
+        self.from_files: set[Ids] = set()
+        # By the file's path, or in a log of version 1 its name.
+        self._imported: dict[tuple[str, Ids], Judgement] = {}
+        self._reworded: set[Ids] = set()
+        self._moved: set[Ids] = set()
+        self._foreign: set[Ids] = set()
         self._notes: list[str] = []
-        for record in log.records:
-            if record.by == PERSON:
-                for id, judgement in zip(record.targets, record.judgements, strict=True):
-                    self._note((record.source, id), judgement.verdict, record.file)
-                    self._reworded[record.source, id] = not record.same_wording
+        for record, version, same_inputs in log.select(AnswerRecord, PERSON):
+            for id, judgement in zip(record.targets, record.judgements, strict=True):
+                pair = record.source, id
+                if not version.same_job:
+                    self._foreign.add(pair)
+                elif not same_inputs and record.place != log.inputs.place(pair):
+                    self._moved.add(pair)
+                else:
+                    self._take(pair, Change(judgement, record.comment), record.path or record.file)
+                    if version.reworded(pair):
+                        self._reworded.add(pair)
 
-    def _note(self, pair: Ids, verdict: Verdict, file: str) -> None:
-        self.verdicts[pair] = verdict
-        self._reworded[pair] = False
+    def _take(self, pair: Ids, change: Change, file: str) -> None:
+        self.judgements[pair] = change.judgement
+        if change.judgement.verdict is Verdict.FAILED:
+            del self.judgements[pair]
+        if change.comment:
+            self.comments[pair] = change.comment
+        elif change.comment is not None:
+            self.comments.pop(pair, None)
+        self._reworded.discard(pair)
+        self.from_files.discard(pair)
         if file:
-            self._imported[file, pair] = verdict
-        if verdict is Verdict.FAILED:
-            del self.verdicts[pair]
+            self._imported[file, pair] = change.judgement
+            self.from_files.add(pair)
 
-    def add(self, *answers: Answer, file: str = "") -> None:
-        self._log.append(*answers, file=file)
-        for answer in answers:
-            for pair, judgement in zip(answer.question.pairs, answer.judgements, strict=True):
-                self._note(pair, judgement.verdict, file)
-
-    def read(self, path: File) -> None:
-        """Take over a file's decisions. One read before does not undo a later change of mind."""
-        name, given = Path(path).name, Given.read(path, "")
-        decided = [row for row in given.rows if row.match is not None and not row.predicted]
-        rows, notes = given._replace(rows=decided).place(self._source, self._target)
-        verdicts: dict[Ids, Verdict] = {}
-        for row in rows:
-            verdict = Verdict.YES if row.match else Verdict.NO
-            if verdicts.setdefault(row[:2], verdict) is not verdict:
-                raise InputError(f"{path}: says both yes and no to {listed([row[:2]])}")
-        source, target = with_named_groups(self._source, self._target, verdicts)
-        new = {p: v for p, v in verdicts.items() if self._imported.get((name, p)) is not v}
-        if overruled := [
-            p for p, v in new.items() if self.verdicts.get(p) not in (None, Verdict.UNSURE, v)
-        ]:
-            notes.append(f"{name}: reverses the earlier decision on {listed(overruled)}.")
-        answers = (
-            Answer(Question(source[s], (target[t],), source, target), (Judgement(verdict),))
-            for (s, t), verdict in new.items()
+    def change(self, changes: Mapping[Ids, Change], file: Path | None = None) -> dict[Ids, Change]:
+        """Log the changes and take them up. Returns the changes that would undo them."""
+        undo = {
+            pair: Change(
+                self.judgements.get(pair, UNDECIDED),
+                None if comment is None else self.comments.get(pair, ""),
+            )
+            for pair, (_, comment) in changes.items()
+        }
+        name, path = (file.name, _path_digest(file)) if file else ("", "")
+        self._log.append(
+            *(
+                AnswerRecord(
+                    by=PERSON,
+                    source=source,
+                    targets=(target,),
+                    judgements=(judgement,),
+                    file=name,
+                    path=path,
+                    place=self._log.inputs.place((source, target)),
+                    comment=comment,
+                )
+                for (source, target), (judgement, comment) in changes.items()
+            )
         )
-        self.add(*answers, file=name)
-        plural = "s" * (len(verdicts) != 1)
-        self._notes += [f"{name}: took {len(verdicts):,} decision{plural}.", *notes]
-        if predicted := sum(row.predicted for row in given.rows):
-            self._notes.append(f"{name}: left out {predicted:,} rows that a program decided.")
+        for pair, change in changes.items():
+            self._take(pair, change, path)
+        return undo
+
+    def changes_for(self, rows: Iterable[Correspondence], where: object) -> dict[Ids, Change]:
+        """What the rows decide. "No partner" also takes back the yeses that they do not repeat."""
+        changes: dict[Ids, Change] = {}
+        for row in rows:
+            pair, judgement = (row.source, row.target), _judgement(row)
+            earlier = changes.get(pair, Change(UNSURE))
+            if {earlier.judgement, judgement} == {YES, NO}:
+                raise InputError(f"{where}: says both yes and no to {name_pairs([pair])}")
+            judgement = max(earlier.judgement, judgement, key=_specificity)
+            changes[pair] = Change(judgement, row.comment or earlier.comment)
+        complete = _complete({pair: change.judgement for pair, change in changes.items()})
+        revoked = {
+            pair: Change(NO)
+            for pair in self.confirmed()
+            if pair not in changes and any(pair[side] in complete[side] for side in Side)
+        }
+        return revoked | changes
+
+    def read(self, path: str | os.PathLike[str]) -> None:
+        """Take over a file's decisions. One read before does not undo a later change of mind."""
+        file, given = Path(path), MappingSet.read(path)
+        own = given._replace(rows=[row for row in given.rows if not row.predicted or row.comment])
+        rows, notes = own.place(*self._log.inputs.schemas)
+        remarks = {row[:2]: row.comment for row in rows if row.predicted}
+        rows = self._still_in_place([row for row in rows if not row.predicted])
+        key, listed_pairs = _path_digest(file), {row[:2] for row in rows}
+        changes = {
+            pair: change
+            for pair, change in self.changes_for(rows, path).items()
+            if change.judgement
+            != self._imported.get((key, pair), self._imported.get((file.name, pair)))
+            or change.comment not in (None, self.comments.get(pair))
+        }
+        # A "no partner" that was read before revokes nothing that was confirmed since.
+        complete = _complete({pair: change.judgement for pair, change in changes.items()})
+        changes = {
+            pair: change
+            for pair, change in changes.items()
+            if pair in listed_pairs or any(pair[side] in complete[side] for side in Side)
+            # An undecided row is worth logging only if it takes something back, or says why.
+            if change.judgement != UNSURE or pair in self.judgements or change.comment
+        }
+        if overruled := [
+            pair
+            for pair, change in changes.items()
+            if self.judgements.get(pair) not in (None, UNSURE, change.judgement)
+        ]:
+            notes.append(f"{file.name}: reverses the earlier decision on {name_pairs(overruled)}.")
+        self.change(changes, file)
+        self.change(
+            {
+                pair: Change(self.judgements.get(pair, UNDECIDED), remark)
+                for pair, remark in remarks.items()
+                if pair not in self.comments
+            }
+        )
+        count = len({row[:2] for row in rows if row.match is not None})
+        self._notes += [f"{file.name}: took {count:,} decision{'s' * (count != 1)}.", *notes]
+        if predicted := sum(row.predicted and row.match is not None for row in given.rows):
+            self._notes.append(f"{file.name}: left out {predicted:,} rows that a program decided.")
+
+    def _still_in_place(self, rows: list[Correspondence]) -> list[Correspondence]:
+        """Leave out decisions on columns known only by their place, if those have moved.
+
+        A mapping file does not say what `Phone (2)` stood beside. So the state folder remembers
+        that from the first time that these very decisions were read.
+        """
+        places = {row[:2]: place for row in rows if (place := self._log.inputs.place(row[:2]))}
+        if not places:
+            return rows
+        placed = sorted(repr(row[:3]) for row in rows if row[:2] in places)
+        first, today = (
+            state_folder() / "places" / digest(repr(placed)),
+            repr(sorted(places.items())),
+        )
+        if first.exists() and first.read_text() != digest(today):
+            self._moved |= places.keys()
+            return [row for row in rows if row[:2] not in places]
+        with suppress(OSError):  # A read-only home.
+            if self._log.path:
+                first.parent.mkdir(parents=True, exist_ok=True)
+                first.write_text(digest(today))
+        return rows
+
+    def pairs(self) -> list[Ids]:
+        """The pairs of two elements that people have judged or commented on."""
+        return [pair for pair in self.judgements | self.comments if NO_PARTNER not in pair]
+
+    def confirmed(self) -> list[Ids]:
+        return [
+            pair
+            for pair, judgement in self.judgements.items()
+            if judgement.verdict is Verdict.YES and NO_PARTNER not in pair
+        ]
+
+    def no_partner(self) -> tuple[frozenset[str], frozenset[str]]:
+        confirmed, complete = self.confirmed(), _complete(self.judgements)
+        sources, targets = (complete[side] - {pair[side] for pair in confirmed} for side in Side)
+        return sources, targets
+
+    def complete(self, proposal: Proposal, verdict: Verdict = Verdict.YES) -> list[Mask]:
+        """For each side, the elements whose partners a person has listed, or else skipped."""
+        masks = [np.zeros(len(schema), bool) for schema in proposal.schemas]
+        sides = zip(masks, proposal.numbers, _complete(self.judgements, verdict), strict=True)
+        for mask, numbers, ids in sides:
+            mask[[numbers[id] for id in ids if id in numbers]] = True
+        return masks
+
+    def evidence(self, proposal: Proposal) -> Floats:
+        """Each pair's log-likelihood ratio: infinite where a person has decided, or else zero."""
+        complete, unmatched = self.complete(proposal), self.no_partner()
+        ruled_out = complete[0][proposal.ends[0]] | complete[1][proposal.ends[1]]
+        for pair, members in proposal.groups.items():
+            ruled_out[pair] |= any(s in unmatched[0] or t in unmatched[1] for s, t in members)
+        evidence = np.where(ruled_out, -np.inf, 0)
+        for ids, judgement in self.judgements.items():
+            if ids in proposal.positions and judgement.verdict is not Verdict.UNSURE:
+                wanted = judgement.relation is Relation.EXACT or proposal.relations is not None
+                linked = judgement.verdict is Verdict.YES and wanted
+                evidence[proposal.positions[ids]] = np.inf if linked else -np.inf
+        return evidence
 
     def notes(self, source: Schema, target: Schema) -> Iterator[str]:
         """What a person should look at again."""
         yield from self._notes
-        decided = [pair for pair, verdict in self.verdicts.items() if verdict is not Verdict.UNSURE]
-        present = {(s, t) for s, t in decided if s in source and t in target}
+        if foreign := self._foreign - self.judgements.keys():
+            yield (
+                f"The answer log's decisions on {name_pairs(sorted(foreign))} were made for another "
+                "source or target, and do not bind this job. --memory takes them as evidence."
+            )
+        if moved := self._moved - self.judgements.keys():
+            yield (
+                f"Decisions on {name_pairs(sorted(moved))} are asked again: these columns have "
+                "repeated names or none, and may no longer be the same."
+            )
+        decided = [pair for pair, judgement in self.judgements.items() if judgement != UNSURE]
+        present = {
+            (s, t)
+            for s, t in decided
+            if (s in source or s == NO_PARTNER) and (t in target or t == NO_PARTNER)
+        }
         if gone := [pair for pair in decided if pair not in present]:
-            yield f"Decisions kept for elements that are no longer there: {listed(gone)}."
-        if reworded := sorted(pair for pair in present if self._reworded[pair]):
-            yield f"A name or description has changed since a person decided {listed(reworded)}."
+            yield f"Decisions kept for elements that are no longer there: {name_pairs(gone)}."
+        if reworded := sorted(present & self._reworded):
+            yield f"A name or description has changed since a person decided {name_pairs(reworded)}."
+        # Many sources often share a target on purpose. Several equivalents of one source seldom do.
         shared = defaultdict(list)
         for pair in sorted(present):
-            if self.verdicts[pair] is Verdict.YES:
-                for end in enumerate(pair):
+            if self.judgements[pair] == YES and NO_PARTNER not in pair:
+                for end in list(enumerate(pair))[: 1 if source.term_list else 2]:
                     shared[end].append(pair)
-        if conflicts := [pair for pairs in shared.values() if len(pairs) > 1 for pair in pairs]:
-            yield f"People confirmed conflicting pairs, and all are kept: {listed(conflicts)}."
+        listed_together = _complete(self.judgements)
+        if conflicts := [
+            pair
+            for (side, id), pairs in shared.items()
+            if len(pairs) > 1 and id not in listed_together[side]
+            for pair in pairs
+        ]:
+            yield f"People confirmed conflicting pairs, and all are kept: {name_pairs(conflicts)}."
+
+
+def _judgement(row: Correspondence) -> Judgement:
+    if row.match:
+        return Judgement(Verdict.YES, relation=row.relation)
+    return UNSURE if row.match is None else NO
+
+
+def _specificity(judgement: Judgement) -> int:
+    """Of two rows about one pair, a link of another kind says most, and a shrug least."""
+    return 0 if judgement == UNSURE else 1 + (judgement.relation is not Relation.EXACT)
+
+
+def _complete(
+    judgements: Mapping[Ids, Judgement], verdict: Verdict = Verdict.YES
+) -> list[frozenset[str]]:
+    about_one = [p for p, said in judgements.items() if NO_PARTNER in p and said.verdict is verdict]
+    return [frozenset(pair[side] for pair in about_one) - {NO_PARTNER} for side in Side]
+
+
+def _path_digest(file: Path) -> str:
+    return digest(str(file.resolve()), 8)

@@ -4,9 +4,21 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 lazy import polars
 
-from askalign.alignment import Alignment
+from askalign.alignment import Alignment, Pair, Preview, Round
+from askalign.loop.answer_log import AnswerLog
+from askalign.loop.decisions import Decisions
+from askalign.loop.estimate import RELATIONS, Estimate
+from askalign.loop.explanation import (
+    deciders,
+    peoples_exchanges,
+    reasons,
+    rejections,
+    verifiers_exchanges,
+)
+from askalign.questions import Side
 lazy from askalign.writers import columns, to_html, write
 
 
@@ -38,3 +50,58 @@ class JobResult(Alignment):
 
     def _repr_html_(self) -> str:
         return to_html(self)
+
+
+def result(
+    estimate: Estimate,
+    *,
+    before_people: Estimate,
+    decisions: Decisions,
+    log: AnswerLog,
+    rounds: tuple[Round, ...],
+    previews: tuple[Preview, ...],
+    known: tuple[Path, ...],
+) -> JobResult:
+    """Decide: the estimate's best alignment, with its reasons and the story of its questions."""
+    proposal, belief, states = estimate.proposal, estimate.belief, estimate.states
+    order = np.argsort(-belief.log_odds, kind="stable")
+    order = order[proposal.in_scope[order]]
+    columns = (
+        *(
+            np.array([e.id for e in schema], object)[ends]
+            for schema, ends in zip(proposal.schemas, proposal.ends, strict=True)
+        ),
+        estimate.probabilities,
+        estimate.chosen,
+        deciders(estimate),
+        np.array(RELATIONS, object)[estimate.relations],
+        rejections(estimate, decisions),
+    )
+    rows = zip(*(column[order].tolist() for column in columns), strict=True)
+    return JobResult(
+        source=proposal.source,
+        target=proposal.target,
+        candidates=list(map(Pair._make, rows)),
+        contributions={why: part[order] for why, part in reasons(estimate).items()},
+        spending=tuple(state.spending(proposal, belief.log_odds) for state in states),
+        rounds=rounds,
+        ranking=belief.ranking,
+        notes=(
+            *(f"{schema.name}: {note}" for schema in proposal.schemas for note in schema.notes),
+            *proposal.notes,
+            *log.notes,
+            *(note for state in states for note in state.notes()),
+            *decisions.notes(*proposal.schemas),
+        ),
+        answer_log=log.path if log.records else None,
+        previews=previews,
+        no_partner=decisions.no_partner(),
+        comments=dict(decisions.comments),
+        known=known,
+        exchanges=(
+            *verifiers_exchanges(before_people),
+            *peoples_exchanges(before_people, estimate, decisions),
+        ),
+        expected_unlisted=float(estimate.unlisted[Side.SOURCE].sum()),
+        relations=proposal.relations is not None,
+    )

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from askalign.inference.matching.belief import MatchingBelief
-from askalign.matchers.pool import Pool
-from askalign.matchers.retrieval import distinct
 from askalign.proposals.proposal import Proposal
-from askalign.readers.mappings.given import Given, Ids
+from askalign.questions import Ids
+from askalign.readers.mappings.mapping_set import MappingSet
 from askalign.schema import Schema, with_named_groups
 
 
@@ -17,7 +16,7 @@ from askalign.schema import Schema, with_named_groups
 class FaceValue:
     """He et al.: given pairs, each judged by its answer alone."""
 
-    pairs: Given
+    pairs: MappingSet
     threshold: float | None = None
 
     def __call__(self, source: Schema, target: Schema, decided: Collection[Ids]) -> Proposal:
@@ -34,7 +33,14 @@ def propose_pairs(
 ) -> Proposal:
     """These pairs, with no evidence and no competition."""
     source, target = with_named_groups(source, target, pairs)
-    pool = Pool(source, target)
-    ends = distinct(pool.number(pairs), len(pool))
-    belief = MatchingBelief(ends, np.zeros(ends.shape[1]), np.ones(len(pool)), threshold=threshold)
-    return Proposal(source, target, pool.ids(ends), belief, {}, np.ones(ends.shape[1], bool))
+    pairs = sorted({(s, t) for s, t in pairs if s in source and t in target})
+    sources, targets = (
+        np.unique([pair[side] for pair in pairs], return_inverse=True)[1] for side in (0, 1)
+    )
+    belief = MatchingBelief(
+        ends=np.stack([sources, targets + len(pairs)]),
+        prior=np.zeros(len(pairs)),
+        sharing=np.ones(2 * len(pairs)),
+        threshold=threshold,
+    )
+    return Proposal(source, target, pairs, belief, {}, np.ones(len(pairs), bool), given=True)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import entr, softmax
 
-from askalign.inference.belief import Offer
+from askalign.inference.belief import RoundSpec
 from askalign.inference.ranking.subsets import Selector, select_subset
 from askalign.support.arrays import Floats, Mask
 
@@ -23,6 +23,7 @@ class ResultsBelief:
     prior: Floats
     answers: Floats
     selector: Selector | None = None
+    cutoff: float = 0.5
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -38,6 +39,12 @@ class ResultsBelief:
         return np.where(np.isinf(self.answers), self.answers, np.log(held / lacked))
 
     @property
+    def competition(self) -> Floats:
+        final = np.isinf(self.answers)
+        before = self.given(np.zeros(len(final))).log_odds
+        return np.where(final, 0, self.log_odds) - np.where(final, 0, before + self.answers)
+
+    @property
     def entropy(self) -> float:
         return float(entr(self.probabilities).sum())
 
@@ -49,19 +56,19 @@ class ResultsBelief:
     def given(self, answers: Floats) -> Self:
         return replace(self, answers=answers)
 
-    def select(self, offer: Offer) -> list[list[int]]:
-        open = np.flatnonzero(offer.open)
+    def select(self, spec: RoundSpec) -> list[list[int]]:
+        askable = np.flatnonzero(spec.askable)
         selected = select_subset(
-            self.truth[:, open],
+            self.truth[:, askable],
             self.probabilities,
-            np.array([offer.cost([pair]) for pair in open.tolist()]),
-            offer.budget,
-            sensitivity=offer.channel.sensitivity,
-            specificity=offer.channel.specificity,
+            np.array([spec.cost([pair]) for pair in askable.tolist()]),
+            spec.budget,
+            sensitivity=spec.error_rates.sensitivity,
+            specificity=spec.error_rates.specificity,
             selector=self.selector,
-            rng=offer.rng,
+            rng=spec.rng,
         )
-        return [[int(open[at])] for at in selected]
+        return [[int(askable[at])] for at in selected]
 
     def decide(self) -> Mask:
         best = self.truth[self.probabilities.argmax()]

@@ -1,0 +1,109 @@
+"""What a verifier's open answers are worth.
+
+A strong model has already seen all that the matchers saw, so where it attends to a source its
+answer nearly replaces the prior. Any verifier may also lapse, and name something plausible or
+nothing at all; there the prior stands. How often it lapses is judged where the truth is known: on
+near-certain pairs and people's answers. Disagreeing with the prior on doubtful pairs costs it
+nothing, unless its picks are no better than chance.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from askalign.support.arrays import Floats, Ints, Mask
+
+# The share of its answers that a verifier may be attending to, and how common each kind of verifier
+# is among those that people choose. The last kind knows nothing.
+ATTENTION = np.array([1.0, 0.95, 0.8, 0.6, 0.0])
+ATTENTION_PRIOR = np.array([0.75, 0.1, 0.05, 0.05, 0.05])
+# An attentive answer, in log-odds: `python -m benchmarks authority` fits these on recordings.
+STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.15, 0.2
+PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.4, -2.8, 1.5
+# A partner named without a probability counts as one named with this.
+BARE_PROBABILITY = 0.9
+# A pair's truth is known from this probability on.
+NEAR_CERTAIN = 0.9
+# A prior is surer than it should be on an unfamiliar job, and errs alike on like pairs. So its
+# log-odds are shrunk and bounded when it judges a verifier, and so many pairs count in full.
+PRIOR_SHRINKAGE, MAX_PRIOR_LOG_ODDS, MAX_KNOWN_PAIRS = 0.75, 7.0, 30
+# How often a lapse names a source's likeliest candidate. Later ones follow by the inverse square.
+LAPSE_NAMES_FIRST = 0.25
+# Of a competent verifier's picks, this share is a surprise to the prior.
+SURPRISES = 0.3
+# Below these log-odds, a strict rule of one partner has ruled the pair out.
+_RULED_OUT = -40.0
+
+
+class OpenJudgements(NamedTuple):
+    """One verifier's open answers, with an entry for each candidate pair that it was shown."""
+
+    # Each pair's source, by any numbering, and how many targets were shown for that source.
+    sources: Ints
+    shown: Ints
+    named: Mask
+    # Of a named pair. NaN if none was stated.
+    stated: Floats
+
+
+class OpenEvidence(NamedTuple):
+    # Each pair's probability, given the answers.
+    probabilities: Floats
+    # The expected share of answers that the verifier attends to.
+    authority: float
+
+
+def weigh_open(judgements: OpenJudgements, others: Floats) -> OpenEvidence:
+    """`others` is each pair's log-odds from everything but this verifier. Infinite ones are final."""
+    named, prior = judgements.named, expit(others)
+    stated = np.clip(np.nan_to_num(judgements.stated, nan=BARE_PROBABILITY), 0.01, 0.99)
+    bounded = np.clip(others, -MAX_PRIOR_LOG_ODDS, MAX_PRIOR_LOG_ODDS)
+    attentive = expit(
+        np.where(
+            named,
+            STATED_WEIGHT * logit(stated) + PRIOR_WEIGHT * bounded + NAMED_OFFSET,
+            np.minimum(PASSED_WEIGHT * bounded + PASSED_OFFSET, others - MIN_PASSED_PENALTY),
+        )
+    )
+    # The chance that a pair is named by an attentive answer, and by a lapse.
+    expected = np.where(np.isinf(others), 0.01 + 0.98 * prior, expit(PRIOR_SHRINKAGE * bounded))
+    by_lapse = LAPSE_NAMES_FIRST / (1 + _ranks(judgements.sources, others)) ** 2
+    by_lapse = np.maximum(by_lapse * (1 - prior), LAPSE_NAMES_FIRST / judgements.shown)
+    attended = ATTENTION[:, None] * np.where(named, expected, 1 - expected)
+    lapsed = (1 - ATTENTION[:, None]) * np.where(named, by_lapse, 1 - by_lapse)
+
+    known = (prior >= NEAR_CERTAIN) | (named & np.isinf(others))
+    fit = np.log(attended + lapsed)[:, known].sum(axis=1) / max(known.sum() / MAX_KNOWN_PAIRS, 1)
+    competent = softmax(np.log(ATTENTION_PRIOR[:-1]) + fit[:-1])
+    useless = expit(logit(ATTENTION_PRIOR[-1]) - _better_than_chance(judgements, expected))
+    kinds = np.r_[(1 - useless) * competent, useless]
+
+    trusted = kinds @ (attended / (attended + lapsed))
+    trusted[np.isinf(others) | (others < _RULED_OUT)] = 0
+    return OpenEvidence(trusted * attentive + (1 - trusted) * prior, float(kinds @ ATTENTION))
+
+
+def _ranks(sources: Ints, log_odds: Floats) -> Ints:
+    """Each pair's place among its source's pairs, from 0."""
+    order = np.lexsort((-log_odds, sources))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(sources[order], sources[order])
+    return ranks
+
+
+def _better_than_chance(judgements: OpenJudgements, expected: Floats) -> float:
+    """The log Bayes factor of a competent verifier against one that names pairs blindly."""
+    sources, shown, named, _ = judgements
+    # Where it names a partner, is that among those the prior favours?
+    share = expected / np.bincount(sources, expected)[sources]
+    picks = np.log(SURPRISES + (1 - SURPRISES) * share * shown)[named].sum()
+    # Where the prior expects a partner, does it name any?
+    _, first, source = np.unique(sources, return_index=True, return_inverse=True)
+    best = np.zeros(len(first))
+    np.maximum.at(best, source, expected)
+    some = np.bincount(source, named) > 0
+    chance = np.clip(some.mean() if len(some) else 0, 0.02, 0.98)
+    competent = np.maximum((1 - SURPRISES) * best, chance)
+    silences = np.log(np.where(some, competent / chance, (1 - competent) / (1 - chance)))
+    return float(picks + silences[best > 0.5].sum())

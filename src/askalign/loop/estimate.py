@@ -1,0 +1,212 @@
+"""The belief given every answer so far.
+
+It is always made afresh from the prior, so it depends on which answers there are, and not on their
+order or on interruptions.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from askalign.alignment import COMPETITION, OVERLAP
+from askalign.inference.authority import weigh_open
+from askalign.inference.belief import Belief
+from askalign.inference.matching.belief import MatchingBelief
+from askalign.inference.overlap import overlap_shift
+from askalign.loop.decisions import Decisions
+from askalign.loop.verifier_state import VerifierState
+from askalign.proposals.proposal import UNRETRIEVED, Proposal
+from askalign.questions import PERSON, Side, Verdict
+from askalign.schema import Relation
+from askalign.support.arrays import Floats, Ints, Mask
+
+# The share of true pairs that retrieval misses on the benchmarks, where it does not try every pair.
+# It counts like this many answers, against those that name pairs outside the candidates.
+UNLISTED_SHARE, UNLISTED_PSEUDO_PAIRS = 0.03, 30
+# The chance that a verifier with full authority names a link's relation rightly.
+RELATION_ACCURACY = 0.9
+# Verifiers are refitted against each other this many times.
+CALIBRATION_PASSES = 2
+RELATIONS = list(Relation)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    proposal: Proposal
+    belief: Belief
+    # What each verifier, people, the job's overlap and competition add to each pair's log-odds.
+    evidence: dict[str, Floats]
+    states: Sequence[VerifierState]
+    # For each side, the elements whose partners a person has listed.
+    complete: list[Mask]
+    # The pairs that a person has answered, if only with a shrug.
+    decided: Mask
+    # By position in RELATIONS.
+    relations: Ints
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        probabilities: Floats = expit(self.belief.log_odds)
+        return probabilities
+
+    @cached_property
+    def chosen(self) -> Mask:
+        return self.belief.decide()
+
+    @cached_property
+    def errors(self) -> Floats:
+        """For each pair, the chance that it is wrongly chosen or wrongly left out."""
+        errors: Floats = np.abs(self.chosen - self.probabilities) * self.proposal.in_scope
+        return errors
+
+    @property
+    def undecided(self) -> Mask:
+        return self.proposal.in_scope & ~self.decided
+
+    @cached_property
+    def unlisted(self) -> list[Floats]:
+        """For each side and element, how many partners it is expected to have among no candidates.
+
+        They are spread over the elements that have no likely partner yet. An answer that considered
+        the whole other side leaves none.
+        """
+        proposal = self.proposal
+        sizes = [max(int(singles.sum()), 1) for singles in proposal.singles]
+        added = proposal.contributions.get(UNRETRIEVED, np.zeros(len(proposal))) != 0
+        untried = max(1 - len(proposal) / (sizes[0] * sizes[1]), 0) * proposal.open_ended
+        answered = self.decided.copy()
+        unseen = [1.0 * ~complete for complete in self.complete]
+        for state in (state for state in self.states if state.open.shown):
+            seen = state.open.seen(proposal)
+            answered[seen.pairs] = True
+            unseen[Side.SOURCE] *= 1 - state.open.authority * np.minimum(seen.shown / sizes[1], 1)
+        share = (
+            UNLISTED_SHARE * UNLISTED_PSEUDO_PAIRS * untried + self.probabilities[added].sum()
+        ) / (UNLISTED_PSEUDO_PAIRS + self.probabilities[answered].sum())
+        weights = []
+        for side in Side:
+            lacking = 1.05 - np.minimum(proposal.per_element(side, self.probabilities), 1)
+            lacking *= proposal.singles[side]
+            weights.append(unseen[side] * lacking / max(lacking.sum(), 1e-9))
+        total = share * self.probabilities.sum() * bool(untried)
+        return [total * weights[side] * weights[1 - side].sum() for side in Side]
+
+
+def estimate(
+    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions | None
+) -> Estimate:
+    """Weigh the verifiers' answers and, if given, people's decisions."""
+    people = decisions.evidence(proposal) if decisions else np.zeros(len(proposal))
+    evidence = {state.name: np.zeros(len(proposal)) for state in states}
+    belief = _given_closed_answers(proposal.belief, states, people, evidence)
+    overlap, competition = np.zeros(len(proposal)), None
+    if isinstance(belief, MatchingBelief) and proposal.open_ended:
+        asked = np.isinf(people) & ~proposal.mask(decisions.from_files if decisions else ())
+        if decisions and decisions.from_files:
+            asked &= ~_closed_by_files(proposal, decisions)
+        belief, overlap, competition = _given_open_answers(
+            proposal, belief, states, asked, evidence
+        )
+    complete = (
+        decisions.complete(proposal)
+        if decisions
+        else [np.zeros(len(s), bool) for s in proposal.schemas]
+    )
+    return Estimate(
+        proposal=proposal,
+        belief=belief,
+        evidence={
+            COMPETITION: belief.competition if competition is None else competition,
+            OVERLAP: overlap,
+            **evidence,
+            PERSON: people,
+        },
+        states=states,
+        complete=complete,
+        decided=np.isinf(people) | proposal.mask(decisions.judgements if decisions else ()),
+        relations=_relations(proposal, states, decisions),
+    )
+
+
+def _given_closed_answers(
+    prior: Belief, states: Sequence[VerifierState], people: Floats, evidence: dict[str, Floats]
+) -> Belief:
+    """Each verifier is calibrated against what all else believes. Fills in `evidence`."""
+    belief = prior.given(people) if people.any() else prior
+    heard = [state for state in states if state.closed.judgements]
+    for state in heard * CALIBRATION_PASSES:
+        evidence[state.name] = state.closed.evidence(belief.log_odds - evidence[state.name])
+        belief = prior.given(people + sum(evidence.values()))
+    return belief
+
+
+def _given_open_answers(
+    proposal: Proposal,
+    belief: MatchingBelief,
+    states: Sequence[VerifierState],
+    asked: Mask,
+    evidence: dict[str, Floats],
+) -> tuple[MatchingBelief, Floats, Floats]:
+    """Pin the pairs that open answers speak of, and shift the rest by the overlap that they show.
+
+    Returns the belief, and each pair's shift and competition. Adds to `evidence`.
+    """
+    final = np.isinf(belief.answers + belief.prior)
+    pinned, competition = np.zeros(len(proposal), bool), np.zeros(len(proposal))
+    for state in (state for state in states if state.open.shown):
+        seen, before = state.open.seen(proposal), belief
+        probabilities, state.open.authority = weigh_open(
+            seen.judgements, before.log_odds[seen.pairs]
+        )
+        free = ~final[seen.pairs]
+        pairs = seen.pairs[free]
+        belief = before.pinning(pairs, probabilities[free])
+        assert belief.pinned is not None
+        evidence[state.name][pairs] += belief.pinned[pairs] - before.log_odds[pairs]
+        competition[pairs] += before.competition[pairs]
+        pinned[pairs] = True
+
+    overlap = np.zeros(len(proposal))
+    if (answered := asked | pinned).any():
+        own = belief.prior + belief.answers
+        truth = expit(own if belief.pinned is None else np.where(pinned, belief.pinned, own))
+        overlap[~(pinned | final)] = overlap_shift(
+            proposal.belief.log_odds[answered], truth[answered]
+        )
+        belief = replace(belief, answers=belief.answers + overlap)
+    return belief, overlap, competition + belief.competition
+
+
+def _closed_by_files(proposal: Proposal, decisions: Decisions) -> Mask:
+    """The pairs that a file's "no partner" rules out."""
+    sides = [
+        np.isin(
+            proposal.ends[side],
+            [numbers.get(pair[side], -1) for pair in decisions.from_files if not pair[1 - side]],
+        )
+        for side, numbers in zip(Side, proposal.numbers, strict=True)
+    ]
+    return sides[0] | sides[1]
+
+
+def _relations(
+    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions | None
+) -> Ints:
+    """Each pair's likeliest relation, if it is linked at all."""
+    relations = np.zeros(len(proposal), int)
+    if proposal.relations is not None:
+        chances = proposal.relations.copy()
+        for state in states:
+            weight = RELATION_ACCURACY * state.open.authority
+            for pair, judgement in state.judgements(proposal).items():
+                if judgement.verdict is Verdict.YES:
+                    chances[pair] *= 1 - weight
+                    chances[pair, RELATIONS.index(judgement.relation)] += weight
+        relations = chances.argmax(axis=1)
+    for ids, judgement in decisions.judgements.items() if decisions else ():
+        if judgement.verdict is Verdict.YES and ids in proposal.positions:
+            relations[proposal.positions[ids]] = RELATIONS.index(judgement.relation)
+    return relations

@@ -1,0 +1,99 @@
+"""Which elements to ask a person about, and finding a partner that was not suggested."""
+
+import numpy as np
+lazy from rapidfuzz import fuzz, process
+
+from askalign.loop.estimate import Estimate
+from askalign.questions import PartnerQuestion, Side
+from askalign.schema import Element, LinkType, Schema
+from askalign.support.arrays import Mask
+from askalign.text.tokens import phrase
+
+# An element is worth a question while this many errors are expected of it.
+MIN_EXPECTED_ERRORS = 0.02
+# Smaller doubts add up. They are asked about too, until only this share of the pairs is missed.
+MAX_MISSED_SHARE = 0.01
+# Of 100. Below it, a name has little to do with what was typed.
+MIN_SEARCH_SCORE = 70
+
+
+def most_doubtful(
+    estimate: Estimate, *, count: int, sides: tuple[Side, ...], skipped: list[Mask]
+) -> list[tuple[Side, int]]:
+    """The elements whose answers remove the most expected errors, weighted by how much each is used."""
+    proposal = estimate.proposal
+    errors = estimate.errors * estimate.undecided
+    missed = (errors * ~estimate.chosen).sum() + estimate.unlisted[Side.SOURCE].sum()
+    thorough = missed > MAX_MISSED_SHARE * estimate.probabilities.sum()
+    frequency = np.array([element.frequency or 1 for element in proposal.source])
+    free = [~estimate.complete[side] & ~skipped[side] for side in Side]
+    picked: list[tuple[Side, int]] = []
+    while len(picked) < count:
+        best = []
+        for side in sides:
+            expected = (proposal.per_element(side, errors) + estimate.unlisted[side]) * free[side]
+            worth = expected * (expected >= (1e-6 if thorough else MIN_EXPECTED_ERRORS))
+            worth *= frequency if side is Side.SOURCE else 1
+            best.append((worth.max(), side, int(worth.argmax())))
+        worth, side, number = max(best, key=lambda one: one[0])
+        if not worth:
+            break
+        picked.append((side, number))
+        free[side][number] = False
+        errors = errors * (proposal.ends[side] != number)
+    return picked
+
+
+def partner_question(
+    estimate: Estimate, side: Side, number: int, candidates: int
+) -> PartnerQuestion:
+    """With the element's likeliest partners, less those that a person has ruled out."""
+    proposal, log_odds = estimate.proposal, estimate.belief.log_odds
+    pairs = np.flatnonzero(
+        (proposal.ends[side] == number) & proposal.in_scope & (log_odds > -np.inf)
+    )
+    pairs = pairs[np.argsort(-log_odds[pairs], kind="stable")][:candidates]
+    return PartnerQuestion(
+        element=proposal.schemas[side].elements[number],
+        side=side,
+        candidates=tuple(proposal.elements(pair)[1 - side] for pair in pairs.tolist()),
+        probabilities=tuple(estimate.probabilities[pairs].tolist()),
+    )
+
+
+class Search:
+    """Finds one schema's elements by any name or id, or a word of the description."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._elements = [e for e in schema if e.matchable and not e.linked(LinkType.MEMBER)]
+        self._names = [
+            [phrase(text) for text in (e.title, *(name.text for name in e.names))]
+            for e in self._elements
+        ]
+        self._texts = [
+            " ".join([*names, e.id.lower(), e.description.lower()])
+            for e, names in zip(self._elements, self._names, strict=True)
+        ]
+
+    def __call__(self, typed: str, count: int) -> list[Element]:
+        """Those that hold every typed word, closest name first; failing that, near spellings."""
+        if not (wanted := phrase(typed)):
+            return []
+        words, raw = wanted.split(), typed.strip().lower()
+        found = [
+            at
+            for at, text in enumerate(self._texts)
+            if raw in text or all(word in text for word in words)
+        ]
+        found.sort(key=lambda at: -max(fuzz.ratio(wanted, name) for name in self._names[at]))
+        if not found:
+            titles = [names[0] for names in self._names]
+            near = process.extract(
+                wanted,
+                titles,
+                scorer=fuzz.partial_ratio,
+                limit=count,
+                score_cutoff=MIN_SEARCH_SCORE,
+            )
+            found = [at for _, _, at in near]
+        return [self._elements[at] for at in found[:count]]
