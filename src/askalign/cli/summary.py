@@ -12,16 +12,23 @@ _ROWS = 40
 _LISTED = 12
 _DOUBTFUL = 0.8
 _POSSIBLE = 0.2
+# Below this authority, the user is told that a verifier is doubted.
+_TRUSTED = 0.8
 
 
 def show_pairs(alignment: Alignment, output: Output) -> None:
     _pairs(alignment, alignment.candidates if output.all else alignment.pairs, output)
     names = f"{alignment.source.name} and {alignment.target.name}"
     if alignment.pairs:
-        errors = f"about {alignment.expected_errors:,.1f} errors expected"
-        say(f"{counted(len(alignment), 'pair')}; {errors}.")
+        say(
+            f"{counted(len(alignment), 'pair')}; about {alignment.expected_errors:,.1f} errors "
+            f"expected ({alignment.expected_wrong:,.1f} wrong, "
+            f"{alignment.expected_missed:,.1f} missed)."
+        )
         if alignment.pairs[0].probability < 0.5:
             say(f"No pair is likelier than not, so {names} may have nothing in common.")
+    elif alignment.expected_missed >= 1:
+        say(f"No pair is likely enough, but about {alignment.expected_missed:,.1f} may be missed.")
     else:
         say(f"No matches: {names} seem to have nothing in common.")
     if near := _near_misses(alignment):
@@ -95,12 +102,16 @@ def show_spending(alignment: Alignment) -> None:
             say(f"{spent.verifier} answered nothing (budget: {spent.budget}).")
             continue
         logged = f", {spent.remembered:,} from the log" if spent.remembered else ""
-        say(f"{spent.verifier} judged {counted(spent.answered, 'pair')}{logged}.")
+        about = counted(spent.answered, "pair" if spent.authority is None else "source")
+        say(f"{spent.verifier} judged {about}{logged}.")
         say(f"  Spent {_cost(spent.cost)} (budget: {spent.budget}).")
-        say(
-            f"  It seems to say yes to {spent.sensitivity:.0%} of right pairs "
-            f"and no to {spent.specificity:.0%} of wrong ones."
-        )
+        if spent.authority is None:
+            say(
+                f"  It seems to say yes to {spent.sensitivity:.0%} of right pairs "
+                f"and no to {spent.specificity:.0%} of wrong ones."
+            )
+        elif spent.authority < _TRUSTED:
+            say("  It often goes against what is near certain, so it counts for less.")
     for note in alignment.notes:
         say(f"note: {note}", err=True)
     if alignment.answer_log:
@@ -131,6 +142,7 @@ def _pairs(alignment: Alignment, pairs: Sequence[Pair], output: Output) -> None:
         {
             "source": alignment.source[pair.source].title,
             "target": alignment.target[pair.target].title,
+            "relation": pair.relation if alignment.relations else "",
             "probability": f"{pair.probability:.2f}",
             "verdict": ("yes" if pair.chosen else "no") if output.all else "",
             "decided by": pair.decided_by,

@@ -55,7 +55,7 @@ class OpenEvidence(NamedTuple):
 
 
 def weigh_open(judgements: OpenJudgements, others: Floats) -> OpenEvidence:
-    """`others` is each pair's log-odds from everything but this verifier. Infinite ones are final."""
+    """`others` is each pair's log-odds from all but this verifier. Infinite ones are final."""
     named, prior = judgements.named, expit(others)
     stated = np.clip(np.nan_to_num(judgements.stated, nan=BARE_PROBABILITY), 0.01, 0.99)
     bounded = np.clip(others, -MAX_PRIOR_LOG_ODDS, MAX_PRIOR_LOG_ODDS)

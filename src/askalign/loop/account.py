@@ -34,7 +34,7 @@ class Account:
 
     def affordable[Q](self, questions: Sequence[Q], pricing: Pricing[Q]) -> Sequence[Q]:
         costs = np.cumsum([pricing(question, self.budget.unit) for question in questions])
-        return questions[: np.count_nonzero(costs <= self.left)]
+        return questions[: int((costs <= self.left).sum())]
 
     @contextmanager
     def reserving[Q](self, questions: Sequence[Q], pricing: Pricing[Q]) -> Iterator[None]:

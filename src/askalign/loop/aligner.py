@@ -334,7 +334,7 @@ class Aligner:
         self._change(dict.fromkeys(pairs, Change(UNDECIDED)))
 
     def undo(self, question: Question | None = None) -> bool:
-        """Take back what was told about a question, or else the last step. False if there is none."""
+        """Take back a question's answer, or else the last step. False if there is none."""
         if question:
             self.reopen(question.pairs)
         elif self._undoing:

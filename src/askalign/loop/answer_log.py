@@ -73,7 +73,7 @@ class AnswerLog:
 
     @contextmanager
     def exclusive(self, needed: bool) -> Iterator[None]:
-        """Wait for any other run that is asking, and take up its answers: a budget is spent once."""
+        """Wait for any other run that is asking, and take up its answers, to pay only once."""
         if not (needed and self.path and self._file):
             yield
             return

@@ -60,7 +60,8 @@ class ClosedAnswers:
             for pair in map(proposal.elements, new)
         ]
         self._askable = np.r_[self._askable, np.array(more, bool)]
-        return self._askable & proposal.in_scope
+        askable: Mask = self._askable & proposal.in_scope
+        return askable
 
     def recall(self, proposal: Proposal) -> None:
         """Take up the logged answers that are about this job's pairs, under the same prompts."""

@@ -246,8 +246,9 @@ class Decisions:
         if gone := [pair for pair in decided if pair not in present]:
             yield f"Decisions kept for elements that are no longer there: {name_pairs(gone)}."
         if reworded := sorted(present & self._reworded):
-            yield f"A name or description has changed since a person decided {name_pairs(reworded)}."
-        # Many sources often share a target on purpose. Several equivalents of one source seldom do.
+            since = f"since a person decided {name_pairs(reworded)}"
+            yield f"A name or description has changed {since}."
+        # The rows of a list share targets on purpose.
         shared = defaultdict(list)
         for pair in sorted(present):
             if self.judgements[pair] == YES and NO_PARTNER not in pair:
@@ -260,7 +261,7 @@ class Decisions:
             if len(pairs) > 1 and id not in listed_together[side]
             for pair in pairs
         ]:
-            yield f"People confirmed conflicting pairs, and all are kept: {name_pairs(conflicts)}."
+            yield f"People confirmed conflicting pairs; all are kept: {name_pairs(conflicts)}."
 
 
 def _judgement(row: Correspondence) -> Judgement:

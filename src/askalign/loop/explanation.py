@@ -41,7 +41,7 @@ def deciders(estimate: Estimate) -> np.ndarray:
 
 
 def rejections(estimate: Estimate, decisions: Decisions) -> Mask:
-    """The pairs that a person or a verifier said no to in so many words, and that are not chosen."""
+    """The pairs that are not chosen, and that a person or a verifier said no to."""
     said_no = (ids for ids, said in decisions.judgements.items() if said.verdict is Verdict.NO)
     rejected = estimate.proposal.mask(said_no)
     for state in estimate.states:

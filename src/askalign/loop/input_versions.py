@@ -120,11 +120,13 @@ class InputVersion:
                 change = "dropped" if wording is None else "changed" if id in before else "added"
                 groups[change].append(schema[id].title if wording else id)
             if parts := [
-                f"{change} {len(ids):,} ({textwrap.shorten(', '.join(ids), 300, placeholder=' ...')})"
-                for change, ids in groups.items()
-                if ids
+                f"{change} {len(ids):,} ({_some(ids)})" for change, ids in groups.items() if ids
             ]:
                 yield f"Since the last run, the {_name(side)} has {'; '.join(parts)}."
+
+
+def _some(ids: list[str]) -> str:
+    return textwrap.shorten(", ".join(ids), 300, placeholder=" ...")
 
 
 def _name(side: Side) -> str:

@@ -51,7 +51,7 @@ class LogFile:
             ) from error
         self._known_bytes = len(content)
         for number, line in enumerate(content.removeprefix(BOM_UTF8).splitlines(), 1):
-            for entry in [entry] if (entry := _parse(line)) else self._salvage(line, number):
+            for entry in [whole] if (whole := _parse(line)) else self._salvage(line, number):
                 if entry["askalign"] > VERSION:
                     raise InputError(
                         f"{self.path}, line {number}: from a newer askalign; upgrade to read it"

@@ -15,9 +15,9 @@ from askalign.support.arrays import Floats, Ints, Mask
 # Where the whole target cannot be shown, a source is asked about only if this many nats are in
 # doubt, which is a best candidate between about 2% and 98%.
 MIN_DOUBT = 0.1
-# It brings its likeliest candidates along: at most this many, and none below this share of its best.
+# It brings along at most this many candidates, and none below this share of its best.
 MAX_CANDIDATES, MIN_SHARE_OF_BEST = 12, 0.01
-# The share of a first question's sources that have a near-certain partner, to judge the verifier by.
+# The share of a first question's sources that have a near-certain partner, to judge it by.
 CONTROL_SHARE, CONTROL_PROBABILITY = 0.1, 0.97
 
 

@@ -20,7 +20,7 @@ MIN_SEARCH_SCORE = 70
 def most_doubtful(
     estimate: Estimate, *, count: int, sides: tuple[Side, ...], skipped: list[Mask]
 ) -> list[tuple[Side, int]]:
-    """The elements whose answers remove the most expected errors, weighted by how much each is used."""
+    """The elements whose answers remove the most expected errors, times how much each is used."""
     proposal = estimate.proposal
     errors = estimate.errors * estimate.undecided
     missed = (errors * ~estimate.chosen).sum() + estimate.unlisted[Side.SOURCE].sum()

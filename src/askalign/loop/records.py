@@ -60,7 +60,9 @@ class AnswerRecord(NamedTuple):
             by=str(entry["by"]),
             source=str(entry["source"]),
             targets=targets,
-            judgements=tuple(map(_judgement, entry["verdicts"], confidences, relations)),
+            judgements=tuple(
+                map(_judgement, entry["verdicts"], confidences, relations, strict=True)
+            ),
             cost=_cost(**entry.get("cost", {})),
             prompt=str(entry.get("prompt", "")),
             file=str(entry.get("file", "")),
