@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from askalign.verifiers.local import DEFAULT_MODEL
-from benchmarks import accuracy, fit, formats, invented, papers, speed, verifiers
+from benchmarks import accuracy, fit, formats, invented, papers, prompt_tokens, speed, verifiers
 from benchmarks.suites import Bench
 
 COMMANDS = {
@@ -16,6 +16,7 @@ COMMANDS = {
     "int8": verifiers.int8,
     "useless": verifiers.useless,
     "hosted": verifiers.hosted,
+    "tokens": prompt_tokens.tokens,
     "he": papers.he,
     "rerank": papers.rerank,
     "pairs": papers.pairs,

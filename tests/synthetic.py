@@ -29,8 +29,8 @@ class World:
 
     def __call__(self, source, target, decided):
         belief = MatchingBelief(self.ends, self.prior, np.ones(self.ends.max() + 1))
-        listed = np.ones(len(self.pairs), bool)
-        return Proposal(source, target, self.pairs, belief, {"names": self.prior}, listed)
+        in_scope = np.ones(len(self.pairs), bool)
+        return Proposal(source, target, self.pairs, belief, {"names": self.prior}, in_scope)
 
     def f1(self, alignment):
         found = {pair[:2] for pair in alignment}
@@ -40,9 +40,11 @@ class World:
 class Recorder(Verifier):
     """Answers by `judge(pair)`, which gives a bool or a Verdict. Tokens vary by question."""
 
+    billed = False
+
     def __init__(self, judge, name="recorder", width=1):
         self.judge, self.name, self.width = judge, name, width
-        self.asked, self.billed = [], Cost()
+        self.asked, self.charged = [], Cost()
 
     def prompt(self, question):
         return repr([(e.label, e.description) for e in (question.element, *question.candidates)])
@@ -63,5 +65,5 @@ class Recorder(Verifier):
             if Verdict.FAILED in verdicts:
                 verdicts = [Verdict.FAILED] * len(verdicts)
                 cost = Cost(0, cost.tokens, cost[Unit.USD])
-            self.billed += cost
+            self.charged += cost
             yield Answer(question, tuple(map(Judgement, verdicts)), self.name, cost)

@@ -37,9 +37,9 @@ def test_no_budget_is_ever_exceeded(seed):
     )
     aligner = start(world, answers=False)
     aligner.consult(verifier, Budget(amount, unit), rounds=rng.choice([1, 3]))
-    used = len(set(verifier.asked)) if unit is Unit.PAIRS else verifier.billed[unit]
+    used = len(set(verifier.asked)) if unit is Unit.PAIRS else verifier.charged[unit]
     assert 0.6 * amount - {Unit.PAIRS: 3, Unit.TOKENS: 45, Unit.USD: 0.045}[unit] <= used <= amount
-    assert aligner.alignment().spending[0].cost.tokens == verifier.billed.tokens
+    assert aligner.alignment().spending[0].cost.tokens == verifier.charged.tokens
 
 
 def test_good_answers_remove_errors():
@@ -101,9 +101,7 @@ def test_a_model_that_gives_out_leaves_its_answers_in_the_result():
     verifier = Recorder(judge)
     with pytest.raises(ModelError) as raised:
         consulted(world, verifier, 30)
-    judged = [
-        pair[:2] for pair in raised.value.alignment.candidates if pair.decided_by == "recorder"
-    ]
+    judged = [(said.source, said.target) for said in raised.value.alignment.exchanges]
     assert sorted(judged) == sorted(verifier.asked)
 
 
@@ -164,8 +162,8 @@ def test_a_person_outranks_a_model_and_is_remembered():
         aligner.tell(question, answer)
     for job in (aligner, start(world)):
         pairs = {pair[:2]: pair for pair in job.alignment().candidates}
-        assert pairs[yes.pairs[0]][2:] == (1, True, "person")
-        assert pairs[no.pairs[0]][2:] == (0, False, "person")
+        assert pairs[yes.pairs[0]][2:5] == (1, True, "person")
+        assert pairs[no.pairs[0]][2:5] == (0, False, "person")
         assert 0 < pairs[unsure.pairs[0]].probability < 1
         assert job.alignment().reasons(pairs[yes.pairs[0]])["person"] == math.inf
         assert not {yes, no, unsure} & set(job.ask(200))
@@ -196,4 +194,4 @@ def test_a_dry_run_asks_nothing_and_bounds_the_real_one():
     consulted(world, verifier, 20)
     assert verifier.asked[0][0] in preview.prompts[0]
     assert preview.most[0] == Budget(20)
-    assert verifier.billed.usd <= preview.most[1].amount
+    assert verifier.charged.usd <= preview.most[1].amount

@@ -26,7 +26,7 @@ def run(log, budget=20, source=WORLD.source):
 
 
 def records(log):
-    return AnswerLog(log, WORLD.source, WORLD.target).records
+    return [logged.record for logged in AnswerLog(log, WORLD.source, WORLD.target).records]
 
 
 @pytest.fixture
@@ -82,10 +82,10 @@ def test_an_impossible_confidence_leaves_a_bare_verdict(log):
     assert [record.judgements[0].confidence for record in records(log)] == [None]
 
 
-def test_runs_that_share_a_log_lose_nothing(log):
+def test_runs_that_share_a_log_lose_nothing_and_spend_one_budget(log):
     with ThreadPoolExecutor(3) as pool:
         verifiers = [verifier for verifier, _ in pool.map(run, [log] * 3, [30, 40, 50])]
-    assert len(records(log)) == sum(len(verifier.asked) for verifier in verifiers) >= 50
+    assert len(records(log)) == sum(len(verifier.asked) for verifier in verifiers) == 50
 
 
 def test_another_job_has_another_log():
@@ -116,7 +116,7 @@ def test_the_log_holds_no_values(log):
     [
         ("id,name\n1,x\n", "line 1: not an answer log"),
         ('{"id": 1}\n', "line 1: not an answer log"),
-        ('{"askalign": 2}\n', "newer askalign"),
+        ('{"askalign": 3}\n', "newer askalign"),
         ('{"askalign": 1, "by": "person"}\n', "line 1: not a valid answer"),
         (ANSWER + '"cost": {"tokens": -5}}\n', "cost is out of range"),
         (ANSWER + '"cost": {"usd": NaN}}\n', "cost is out of range"),
@@ -178,8 +178,10 @@ def test_a_rejection_outlives_new_versions_of_the_inputs(tmp_path, log):
 
 def test_version_1_opens_whole(tmp_path, tables):
     log = shutil.copy(Path(__file__).parent / "stored" / "answers-v1.jsonl", tmp_path)
-    found = AnswerLog(Path(log), *map(askalign.read_schema, tables[:2])).records
-    assert [(r.by, r.source, r.targets, r.judgements[-1], r.cost.tokens) for r in found] == [
+    found = [
+        one.record for one in AnswerLog(Path(log), *map(askalign.read_schema, tables[:2])).records
+    ]
+    assert [(r.by, r.source, r.targets, r.judgements[-1][:2], r.cost.tokens) for r in found] == [
         ("local:google/flan-t5-large", "zip", ("PostalCode",), ("yes", 0.91), 21),
         ("openai:m", "tier", ("Currency", "PlanLevel"), ("passed", None), 180),
         ("person", "fax", ("MobilePhone",), ("no", None), 0),

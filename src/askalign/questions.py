@@ -16,14 +16,6 @@ PERSON = "person"
 CHAT = "chat"
 # In place of an id: the element at the other end has no partner.
 NO_PARTNER = ""
-# What people write in a sheet, in lower case.
-TYPED_VERDICTS = {
-    **dict.fromkeys(("yes", "y", "true", "t", "1", "match", "correct", "ok", "\u2713"), True),
-    **dict.fromkeys(("no", "n", "false", "f", "0", "no match", "wrong", "incorrect"), False),
-    **dict.fromkeys(("", "unsure", "not sure", "maybe", "skip", "?"), None),
-}
-
-
 # A source's id and a target's.
 type Ids = tuple[str, str]
 

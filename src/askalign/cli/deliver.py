@@ -29,7 +29,9 @@ def deliver(
 ) -> None:
     """Check the outputs, run the job, and hand over its result even if a model gave out."""
     for path in output.output or ():
-        check_output(path, inputs=protected(options, inputs), dialect=output.dialect)
+        check_output(
+            path, inputs=protected(options, inputs), dialect=output.dialect, license=output.license
+        )
     failure = None
     try:
         alignment = job()
@@ -63,4 +65,6 @@ def write_output(alignment: JobResult, path: Path, output: Output, options: JobO
         share_values=options.share_values,
         hide_values=options.hide_values,
         dialect=output.dialect,
+        author=output.author,
+        license=output.license,
     )

@@ -26,14 +26,18 @@ class Output:
             "--output",
             "-o",
             metavar="FILE",
-            help="Write .tsv, .csv, .json, .sssom.tsv, .rdf, .sql, .xlsx (a review sheet) or .html "
-            "(a report). Repeatable.",
+            help="Write .tsv, .csv, .json, .sssom.tsv, .rdf, .yaml (a plan), .sql, .xlsx (a review "
+            "sheet), .html (a report) or .mapped.csv (a list's own rows). Repeatable.",
         ),
     ] = None
     all: Annotated[bool, Option("--all", help="Every candidate, not only the chosen.")] = False
     dialect: Annotated[
         str | None, Option(metavar="NAME", help="The SQL dialect: postgres, mysql, tsql, ...")
     ] = None
+    author: Annotated[
+        str | None, Option(metavar="ORCID", help="Who made the new rows of an SSSOM file.")
+    ] = None
+    license: Annotated[str | None, Option(metavar="URL", help="An SSSOM file's licence.")] = None
 
 
 def grouped(command: Command) -> Command:

@@ -42,6 +42,7 @@ from askalign.questions import (
     Verifier,
 )
 from askalign.readers import Input, read_schema
+from askalign.relations.coherence import Coherence
 from askalign.schema import Element, Relation, Schema
 from askalign.support.progress import logger, progress_bar
 from askalign.verifiers.offline import LoggedChat
@@ -80,6 +81,7 @@ class Aligner:
         self._rounds: list[Round] = []
         self._previews: list[Preview] = []
         self._undoing: list[dict[Ids, Change]] = []
+        self._coherence = Coherence(*schemas)
         self._search = cache(lambda side: Search(schemas[side]))
         self._update()
         # What a person brought from a chat window belongs to the job, as their decisions do.
@@ -98,6 +100,7 @@ class Aligner:
         """The best alignment given the answers so far."""
         return result(
             self._estimate,
+            coherence=self._coherence,
             before_people=self._before_people(),
             decisions=self._decisions,
             log=self._log,

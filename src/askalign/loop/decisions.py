@@ -229,7 +229,7 @@ class Decisions:
         yield from self._notes
         if foreign := self._foreign - self.judgements.keys():
             yield (
-                f"The answer log's decisions on {name_pairs(sorted(foreign))} were made for another "
+                f"Logged decisions on {name_pairs(sorted(foreign))} were made for another "
                 "source or target, and do not bind this job. --memory takes them as evidence."
             )
         if moved := self._moved - self.judgements.keys():

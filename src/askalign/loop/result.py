@@ -1,7 +1,7 @@
 """What a job returns."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ from askalign.loop.explanation import (
     rejections,
     verifiers_exchanges,
 )
+from askalign.proposals.proposal import Proposal
 from askalign.questions import Side
+from askalign.relations.coherence import Coherence
 lazy from askalign.writers import columns, to_html, write
 
 
@@ -37,6 +39,8 @@ class JobResult(Alignment):
         share_values: bool = False,
         hide_values: Collection[str] = (),
         dialect: str | None = None,
+        author: str | None = None,
+        license: str | None = None,
     ) -> None:
         """Write the format that the file's ending names; with `all`, every candidate."""
         write(
@@ -46,6 +50,8 @@ class JobResult(Alignment):
             share_values=share_values,
             hide_values=hide_values,
             dialect=dialect,
+            author=author,
+            license=license,
         )
 
     def _repr_html_(self) -> str:
@@ -56,6 +62,7 @@ def result(
     estimate: Estimate,
     *,
     before_people: Estimate,
+    coherence: Coherence,
     decisions: Decisions,
     log: AnswerLog,
     rounds: tuple[Round, ...],
@@ -78,10 +85,11 @@ def result(
         rejections(estimate, decisions),
     )
     rows = zip(*(column[order].tolist() for column in columns), strict=True)
+    candidates, incoherent = _coherent(list(map(Pair._make, rows)), proposal, coherence)
     return JobResult(
         source=proposal.source,
         target=proposal.target,
-        candidates=list(map(Pair._make, rows)),
+        candidates=candidates,
         contributions={why: part[order] for why, part in reasons(estimate).items()},
         spending=tuple(state.spending(proposal, belief.log_odds) for state in states),
         rounds=rounds,
@@ -89,6 +97,7 @@ def result(
         notes=(
             *(f"{schema.name}: {note}" for schema in proposal.schemas for note in schema.notes),
             *proposal.notes,
+            *incoherent,
             *log.notes,
             *(note for state in states for note in state.notes()),
             *decisions.notes(*proposal.schemas),
@@ -105,3 +114,16 @@ def result(
         expected_unlisted=float(estimate.unlisted[Side.SOURCE].sum()),
         relations=proposal.relations is not None,
     )
+
+
+def _coherent(
+    candidates: list[Pair], proposal: Proposal, coherence: Coherence
+) -> tuple[Sequence[Pair], Sequence[str]]:
+    """A result of our own is repaired. A mapping under audit only has its conflicts named."""
+    if proposal.open_ended:
+        return coherence.repair(candidates, weaken=proposal.relations is not None)
+    # A list of candidates, several for each source, is not meant to hold together.
+    is_mapping = len(candidates) < 3 * len({pair.source for pair in candidates})
+    if proposal.given or not is_mapping:
+        return candidates, coherence.conflicts(candidates)
+    return candidates, coherence.conflicts([pair._replace(chosen=True) for pair in candidates])

@@ -15,8 +15,7 @@ from askalign.cli.terminal import plain
 from askalign.loop.aligner import Aligner
 from askalign.questions import PERSON, PartnerQuestion, Side
 from askalign.schema import Element, Kind, Relation
-from askalign.writers.context import Side as SchemaView
-from askalign.writers.context import sides
+from askalign.writers.disclosure import Disclosure, disclosures
 
 CANDIDATES_SHOWN = 5
 # What tells most comes first, since a small screen cuts off the rest.
@@ -137,7 +136,7 @@ def interview(aligner: Aligner, console: Console, hide_values: Collection[str] =
     state = Interview(aligner)
     with console.screen() as screen:
         while True:
-            screen.update(draw(state, sides(state.alignment, True, hide_values)))
+            screen.update(draw(state, disclosures(state.alignment, True, hide_values)))
             try:
                 key = typer.getchar()
             except EOFError:
@@ -148,7 +147,7 @@ def interview(aligner: Aligner, console: Console, hide_values: Collection[str] =
             state.press(key)
 
 
-def draw(state: Interview, views: Sequence[SchemaView]) -> Layout:
+def draw(state: Interview, views: Sequence[Disclosure]) -> Layout:
     """Fills the terminal. Only the two panels give way on a small one."""
     alignment, question = state.alignment, state.question
     title = _text(f"{alignment.source.name} → {alignment.target.name}", "bold")
@@ -186,7 +185,7 @@ def _keys(state: Interview) -> dict[str, str]:
 
 
 def _question(
-    state: Interview, question: PartnerQuestion, views: Sequence[SchemaView]
+    state: Interview, question: PartnerQuestion, views: Sequence[Disclosure]
 ) -> list[Layout]:
     own, other = views[question.side], views[1 - question.side]
     panels = [_panel(own, question.element), *(_panel(other, e) for e in state.candidates[:1])]
@@ -220,7 +219,7 @@ def _question(
     ]
 
 
-def _panel(side: SchemaView, element: Element) -> Panel:
+def _panel(side: Disclosure, element: Element) -> Panel:
     table = Table.grid(Column(style="dim"), Column(ratio=1, overflow="fold"), padding=(0, 2))
     table.expand = True
     for heading, fact in _facts(side, element):
@@ -239,7 +238,7 @@ def _panel(side: SchemaView, element: Element) -> Panel:
     )
 
 
-def _facts(side: SchemaView, element: Element) -> Iterator[tuple[str, str]]:
+def _facts(side: Disclosure, element: Element) -> Iterator[tuple[str, str]]:
     facts = side.facts(element)
     for heading in dict.fromkeys((*_TELLING, *facts)):
         if fact := facts.get(heading):
