@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -11,11 +12,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from distributed import Client, KilledWorker
 
 from askalign import Aligner
 from askalign.batch import Settings, read_jobs, run
 from askalign.errors import AskalignError, InputError
-from askalign.executors import Processes
+from askalign.executors import Processes, cause_of
 from askalign.readers import read_mapping
 from tests.fake_endpoint import FakeEndpoint, error
 
@@ -89,11 +91,43 @@ def test_a_job_whose_verifier_gives_out_is_not_finished():
         assert states(settings) == {"a": "done"}
 
 
+def test_a_job_taken_up_elsewhere_uses_the_first_log_or_does_not_run(state, tmp_path, monkeypatch):
+    table("a.csv,to.csv,a.tsv")
+    with FakeEndpoint("vllm", script=[error(401, "bad key")]) as server:
+        settings = Settings({"verifier": "openai:model", "base_url": server.url, "budget": 2})
+        assert states(settings) == {"a": "failed"}
+        monkeypatch.setenv("ASKALIGN_STATE", str(tmp_path / "second"))
+        # As on a machine that does not share the first one's disk.
+        away, sent = state.rename(tmp_path / "away"), len(server.requests)
+        with ThreadPoolExecutor(1) as executor:
+            [outcome] = run(read_jobs("jobs.csv"), settings, executor)
+        assert "this worker cannot see them" in outcome.detail
+        assert len(server.requests) == sent
+        away.rename(state)
+        assert states(settings) == {"a": "done"}
+    assert [len(list(folder.glob("*.jsonl"))) for folder in (state, tmp_path / "second")] == [1, 0]
+    assert [*state.glob("*.claim"), *tmp_path.glob(".*.claim")] == []
+
+
+def test_a_row_says_how_to_read_its_inputs():
+    Path("a.csv").write_text("Exported today\n\ne_mail|zip\na@b.org|12345\n")
+    header = "source,target,output,Source Header,source_separator"
+    table("a.csv,to.csv,a.tsv,3,bar", header=header)
+    assert states() == {"a": "done"}
+    assert ("e_mail", "EmailAddress") in [row[:2] for row in read_mapping("a.tsv")]
+    with pytest.raises(InputError, match="job 1: top in the column source_header"):
+        read_jobs(table("a.csv,to.csv,a.tsv,top,", header=header))
+
+
+def test_a_job_that_kills_its_workers_is_explained():
+    assert "died, perhaps for lack of memory" in cause_of(KilledWorker("run_job", None, 3))
+
+
 def test_paths_count_from_the_table(monkeypatch, tmp_path):
     table("a.csv,sqlite:///to.db,out/a.tsv")
     monkeypatch.chdir(tmp_path.parent)
     (job,) = read_jobs(tmp_path / "jobs.csv")
-    assert job[:2] == (str(tmp_path / "a.csv"), "sqlite:///to.db")
+    assert (str(job.source), str(job.target)) == (str(tmp_path / "a.csv"), "sqlite:///to.db")
     assert job.outputs == (str(tmp_path / "out/a.tsv"),)
 
 
@@ -156,8 +190,10 @@ def test_a_cluster_outlives_a_worker_killed_in_mid_job(start):
     # In another folder, as on another machine.
     Path("elsewhere").mkdir()
     local[-1] = str(Path("scheduler.json").resolve())
+    manual = (Path(__file__).parents[1] / "docs/batch.md").read_text()
+    documented = re.search(r"dask worker \S+ ([^#\n]*)", manual)[1].split()
     workers = [
-        start("dask", "worker", "--nthreads", "1", "--no-nanny", *local, cwd="elsewhere")
+        start("dask", "worker", *documented, "--no-nanny", *local, cwd="elsewhere")
         for _ in range(2)
     ]
     told = Path("scheduler.json")
@@ -178,11 +214,13 @@ def test_a_cluster_outlives_a_worker_killed_in_mid_job(start):
         # A job's first question goes alone, so two mean that both workers are in mid-job.
         until(lambda: len(waiting) == 2 or batch.poll() is not None)
         assert len(waiting) == 2
+        with Client(address, set_as_default=False) as client:
+            limits = [one["memory_limit"] for one in client.scheduler_info()["workers"].values()]
+        assert limits == [0, 0]
         workers[0].kill()
         killed.set()
         printed = batch.communicate(timeout=100)[0]
     assert batch.returncode == 0
     assert printed.endswith("4 done, 0 skipped, 0 failed.\n")
-    for name in "abcd":
-        (spending,) = json.loads(Path(f"out/{name}.json").read_text())["spending"]
-        assert spending["answered"] == 2
+    spent = [json.loads(Path(f"out/{name}.json").read_text())["spending"] for name in "abcd"]
+    assert [spending["answered"] for (spending,) in spent] == [2] * 4

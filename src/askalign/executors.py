@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import (
     BrokenExecutor,
+    CancelledError,
     Executor,
     Future,
     ProcessPoolExecutor,
@@ -16,11 +17,25 @@ from multiprocessing import get_context
 from typing import Any
 
 from tqdm import tqdm
-lazy from distributed import Client
+lazy from distributed import Client, KilledWorker
 
 from askalign.errors import AskalignError
 from askalign.support.extras import require
 from askalign.support.progress import logger
+
+
+def cause_of(error: Exception) -> str:
+    """Why an executor has no result for a job, in words for the user."""
+    if isinstance(error, AskalignError):
+        return str(error)
+    if isinstance(error, CancelledError):
+        return "the scheduler cancelled it, or is gone"
+    if "distributed" in sys.modules and isinstance(error, KilledWorker):
+        return (
+            "every worker that took it up died, perhaps for lack of memory; "
+            "start workers with --memory-limit 0"
+        )
+    return repr(error)
 
 
 class Processes(ThreadPoolExecutor):

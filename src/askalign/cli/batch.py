@@ -45,7 +45,7 @@ def batch(
     ] = None,
 ) -> None:
     """Match many pairs of inputs, here or on a cluster. The budget is per job."""
-    settings = Settings(asking.options(writing), proposing.matching(), writing.all, writing.dialect)
+    settings = Settings(vars(proposing) | asking.options(writing), writing.all, writing.dialect)
     listed, states, here = read_jobs(jobs), Counter[str](), f"{Path.cwd()}/"
     with cluster(scheduler) if scheduler else Processes(workers) as executor:
         for job, state, detail, notes, _ in run(listed, settings, executor):
