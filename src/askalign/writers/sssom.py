@@ -63,7 +63,8 @@ def write_sssom(
     }
     provenance = {slot: value for slot, value in provenance.items() if value}
     title = f"{alignment.source.name} to {alignment.target.name}"
-    metadata = curated.metadata if curated else {"mapping_set_title": title, **provenance}
+    fresh: dict[str, Any] = {"mapping_set_title": title, **provenance}
+    metadata = curated.metadata if curated else fresh
     # A curated set's metadata describes its own rows, so new rows state where they differ.
     per_row = {slot: _cell(str(v)) for slot, v in provenance.items() if metadata.get(slot) != v}
     per_row |= _author(author, curies)
