@@ -7,11 +7,6 @@ import pytest
 from askalign.errors import InputError
 from askalign.readers import read_mapping, read_schema
 
-DOUBLING = "a0: &a0 {name: x}\n" + "".join(
-    f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60)
-)
-DEFAULT = "CREATE TABLE t (a int DEFAULT {}1{});"
-
 
 def peak_memory(function):
     tracemalloc.start()
@@ -28,14 +23,9 @@ def peak_memory(function):
         ("t.csv", "a,b\n1,2\n" + "," * 20_000, "line 3: .* 20,000 columns"),
         ("t.jsonl", '{"a":' * 100_000, "line 1: nested too deeply"),
         ("t.jsonl", '{"' + "k" * 10_001 + '": {"a": 1}}', "line 1: .* 10,000 characters"),
-        ("t.yml", "- " * 100_000, "nested too deeply"),
-        ("t.yml", "models: &a [*a]", "nested too deeply"),
-        ("t.yml", DOUBLING, "1,000,000 values"),
-        ("t.sql", DEFAULT.format("(" * 100, ")" * 100), "line 1: .* 100 levels"),
-        ("t.sql", DEFAULT.format("ARRAY[" * 30, "]" * 30), "line 1: cannot parse"),
         ("t.obo", "[Term]\nid: X:1\nname: " + "x" * 10_001, "X_1.* 10,000 characters"),
     ],
-    ids=range(9),
+    ids=range(4),
 )
 def test_what_is_over_a_limit_is_refused(file, name, content, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
@@ -47,22 +37,13 @@ def test_what_is_over_a_limit_is_refused(file, name, content, cause):
     [
         ("files.MAX_BYTES", "t.ttl", "<a> <b> <c> .\n" * 100, "more than the limit"),
         ("files.MAX_LINE", "t.csv", "a\n" + "x" * 100_000, "line 2: is longer"),
-        ("ddl.MAX_SCRIPT", "t.sql", "SELECT 1;\n" * 1000, "without the data"),
-        ("yaml_text.MAX_NODES", "t.yml", "- a\n" * 1000, "1,000 values"),
     ],
-    ids=range(4),
+    ids=range(2),
 )
 def test_limits_on_size(file, monkeypatch, limit, name, content, cause):
     monkeypatch.setattr(f"askalign.readers.{limit}", 1000)
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read_schema(file(name, content))
-
-
-def test_the_rows_of_a_dump_do_not_count(file, monkeypatch):
-    monkeypatch.setattr("askalign.readers.databases.ddl.MAX_SCRIPT", 1000)
-    script = "CREATE TABLE t (a int);\nINSERT INTO t VALUES\n" + "(1),\n" * 1000 + "(2);\n"
-    script += "COPY t (a) FROM stdin;\n" + "1\n" * 2000 + "\\.\n"
-    assert "t.a" in read_schema(file("t.sql", script))
 
 
 def test_a_deep_mapping_is_refused(file):

@@ -1,17 +1,19 @@
 """Opening files within limits, and turning what goes wrong into one message."""
 
+import codecs
 import gzip
 import io
 import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 lazy from xml.parsers import expat
 lazy from xml.sax import parseString, saxutils
 
-lazy from charset_normalizer import from_bytes
+lazy import chardet
 
 from askalign.errors import InputError
 from askalign.readers.input_file import InputFile
@@ -29,8 +31,21 @@ FREE_BYTES = 8 << 20
 MAX_RATIO = 300
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_NOT_UNICODE = "read as Windows-1252; if letters look wrong, save it as UTF-8"
+GZIP_MAGIC = b"\x1f\x8b"
+
+# How much of a file its encoding, format and separator are judged by.
+_HEAD_BYTES = 1 << 18
+# A file whose first 256 MB are ASCII is read as UTF-8, and refused where it turns out otherwise.
+_BLOCKS_SEARCHED = 1024
+# Those that programs still save in. Rarer ones would only take wrong guesses.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859-2", "koi8-r", "mac-roman", "cp850", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+]
+# On small tables chardet's wrong guesses stayed under this confidence. Windows-1252, by far the
+# commonest, seldom reaches it, so that only has to come this near to the best guess.
+_SURE, _NEARLY = 0.06, 0.8
 
 
 @contextmanager
@@ -44,7 +59,10 @@ def reading(where: object, *errors: type[BaseException]) -> Iterator[None]:
         raise InputError(f"{where}: no such file") from None
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]
-        cause = "cut short, or in mixed encodings; save it as UTF-8"
+        option = InputFile.of(where if isinstance(where, InputFile) else "").option(
+            "encoding", "NAME"
+        )
+        cause = f"not {error.encoding}; it is cut short, mixes encodings or needs {option}"
         raise InputError(f"{where}, at {near!r}: {cause}") from None
     except RecursionError:
         raise InputError(f"{where}: nested too deeply") from None
@@ -100,7 +118,7 @@ def open_bytes(path: File) -> io.BufferedReader | _Gzip:
         magic = stream.read(2)
     if not magic:
         raise InputError(f"{path}: the file is empty")
-    return _Gzip(path) if magic == b"\x1f\x8b" else path.open("rb")
+    return _Gzip(path) if magic == GZIP_MAGIC else path.open("rb")
 
 
 def read_bytes(path: File) -> bytes:
@@ -113,32 +131,49 @@ def read_bytes(path: File) -> bytes:
     return whole.getvalue()
 
 
+def detect_encoding(path: File) -> str:
+    """The encoding that chardet finds in the first bytes that are not ASCII."""
+    with reading(path), open_bytes(path) as stream:
+        blocks = islice(iter(partial(stream.read, _HEAD_BYTES), b""), _BLOCKS_SEARCHED)
+        first = next(blocks, b"")
+        telling = next(filterfalse(bytes.isascii, chain([first], blocks)), None)
+        sample = first if telling is None else telling + stream.read(_HEAD_BYTES)
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        max_bytes=2 * _HEAD_BYTES - 1,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    best = guesses[0]["confidence"]
+    for guess in guesses:
+        sure = guess["confidence"] == best >= _SURE
+        usual = guess["encoding"] == "cp1252" and guess["confidence"] >= _NEARLY * best
+        if guess["encoding"] and (sure or usual):
+            return guess["encoding"]
+    likely = guesses[0]["encoding"]
+    cause = "cannot tell its encoding" if likely else "a binary file, or in an unknown encoding"
+    option = InputFile.of(path).option("encoding", "NAME")
+    raise InputError(f"{path}: {cause}; give {option}, such as cp1252 or {likely or 'utf-8'}")
+
+
 class Text:
     """A text file: its encoding, its beginning, and ways to read the rest."""
 
     def __init__(self, path: File) -> None:
-        with reading(path), open_bytes(path) as stream:
-            head = stream.read(1 << 18)
-            if rest := stream.readline(MAX_LINE):
-                # End between characters, whether they take one byte or two.
-                head += rest
-                head = head[: len(head) - (len(head) % 2 and head.endswith(b"\n"))]
-        # With no chunk to judge by looks, this is the first encoding that decodes the bytes.
-        found = from_bytes(
-            head,
-            steps=1,
-            chunk_size=0,
-            cp_isolation=[InputFile.of(path).encoding or ""]
-            if InputFile.of(path).encoding
-            else _ENCODINGS,
-            preemptive_behaviour=False,
-        ).best()
-        if found is None or "\0" in str(found).partition("\n")[0]:
-            raise InputError(f"{path}: a binary file, or text in an unknown encoding (use UTF-8)")
         self.path = path
-        self.head = str(found).removeprefix("\ufeff")
-        self.encoding = "utf-8-sig" if found.encoding == "utf_8" else found.encoding
-        self.notes = [_NOT_UNICODE] if self.encoding == "cp1252" else []
+        given = InputFile.of(path).encoding
+        encoding = codecs.lookup(given or detect_encoding(path)).name
+        self.encoding = "utf-8-sig" if encoding in ("ascii", "utf-8") else encoding
+        self.notes = []
+        if not given and not self.encoding.startswith("utf"):
+            option = InputFile.of(path).option("encoding", "NAME")
+            self.notes.append(f"read as {encoding}; if letters look wrong, give {option}")
+        with reading(path), open_bytes(path) as stream:
+            text = io.TextIOWrapper(stream, self.encoding, newline="")
+            self.head = text.read(_HEAD_BYTES) + text.readline(MAX_LINE)
+            self.head_is_whole = not text.read(1)
         # Whether the text that `lines` has reached ends with a line break.
         self.ends_line = True
         if not self.head.strip():

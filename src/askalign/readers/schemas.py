@@ -17,10 +17,11 @@ from askalign.readers.input_file import Columns, Header, InputFile
 from askalign.readers.ontologies.elements import ontology_elements, ontology_version
 from askalign.readers.ontologies.rdf import read_graph
 from askalign.readers.relational import Table, table_elements
-from askalign.readers.tables.data import frame_rows, frame_table
-from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.data import frame_table
+from askalign.readers.tables.grid import Grid
 from askalign.readers.tables.kinds import described_tables
 from askalign.readers.tables.sources import named_grids
+from askalign.readers.tables.typed import frame_rows
 from askalign.readers.terms.lists import read_term_list
 from askalign.schema import Schema
 lazy from askalign.readers.databases.dbt import dbt_tables

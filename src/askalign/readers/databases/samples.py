@@ -5,7 +5,7 @@ from typing import Any
 
 from askalign.readers.relational import Table
 from askalign.readers.tables.data import sample, sampled_table, shortened
-from askalign.readers.tables.grids import cell_text
+from askalign.readers.tables.typed import cell_text
 from askalign.schema import DataType
 
 

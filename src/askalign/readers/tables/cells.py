@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from askalign.schema import DataType, Values
 
+# Matching looks at no more of a cell than this.
 MAX_CELL = 300
 # How much of a cell is kept until its spaces are tidied.
 MAX_RAW_CELL = 10 * MAX_CELL
@@ -106,9 +107,21 @@ def _date(day_first: bool, text: str) -> str | None:
     return moment.isoformat().removesuffix("T00:00:00") if len(year) == 4 else None
 
 
-def is_number_or_date(text: str) -> bool:
-    text = _tidy(text)
-    return any((_number(".", text), _number(",", text), _date(True, text), _date(False, text)))
+def is_absent(cell: str) -> bool:
+    """Whether a cell is empty, or says so as `NULL`, `n/a` and `-` do."""
+    return _tidy(cell).lower() in _MISSING_OR_PLACEHOLDER
+
+
+def is_number(cell: str) -> bool:
+    return any(_number(point, _tidy(cell)) for point in ".,")
+
+
+def is_date(cell: str) -> bool:
+    return any(_date(day_first, _tidy(cell)) for day_first in (True, False))
+
+
+def is_number_or_date(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
 
 
 def has_decimal_comma(cells: Sequence[str]) -> bool:
@@ -178,7 +191,15 @@ def _plain_numbers(distinct: Collection[str]) -> dict[str, str] | None:
 
 
 def clean(cells: Sequence[str], decimal_comma: bool = False) -> Cleaned:
-    """`decimal_comma` says how to read 1,234 and 1.234 where the column itself does not."""
+    """A column's cells in one spelling, and its type.
+
+    Args:
+        cells: As they are written.
+        decimal_comma: How to read 1,234 and 1.234 where the column itself does not tell.
+
+    >>> clean(["1.234,50", "n/a", "7"]).values.cells
+    ('1234.5', '', '7')
+    """
     # Most cells of a wide table may be empty, and those are the quickest to pass over.
     written = Counter(filter(None, cells))
     if not written:
@@ -204,5 +225,7 @@ def clean(cells: Sequence[str], decimal_comma: bool = False) -> Cleaned:
             absent = {t: "" for t in absent if t.lower() in _MISSING or (t == "NA" and not codes)}
         respelled = zip(written, map((new | absent).get, tidied, tidied, strict=False), strict=True)
         spelling = {cell: text for cell, text in respelled if cell != text}
-    values = Values(tuple(map(spelling.get, cells, cells, strict=False) if spelling else cells))
-    return Cleaned(values, type, guess)
+    if not spelling:
+        return Cleaned(Values(tuple(cells)), type, guess)
+    respelled_cells = tuple(map(spelling.get, cells, cells, strict=True))
+    return Cleaned(Values(respelled_cells, written=tuple(cells)), type, guess)

@@ -6,23 +6,66 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from askalign.readers.relational import Column, Table
-from askalign.readers.tables.cells import MAX_RAW_CELL, clean, has_decimal_comma, is_number_or_date
-from askalign.readers.tables.grids import Grid, Row, cell_text, polars_rows
+from askalign.readers.tables.cells import MAX_RAW_CELL, clean, has_decimal_comma
+from askalign.readers.tables.grid import Grid, Row
+from askalign.readers.tables.typed import frame_rows
 from askalign.schema import DataType, Values
 from askalign.support.progress import progress_bar
 from askalign.text.tokens import phrase
 
+# Enough to see a value that one row in 500 has.
 SAMPLE_ROWS = 2000
 # Spreadsheets count days from here. The serial numbers taken for dates are those of 1927 to 2063.
 _DAY_ZERO = date(1899, 12, 30)
 _SERIAL = re.compile(r"[1-5]\d{4}")
 _DATE_HEADER = re.compile(r"\b(date|dob)\b(?! (id|key|code)\b)")
-_FIGURES = (DataType.INTEGER, DataType.NUMBER, DataType.DATE)
+_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
+# So many rows tell whether the table has decimal commas.
+_ROWS_FOR_DECIMALS = 20
+# A shorter table is read before a progress bar could be.
+_ROWS_BEFORE_PROGRESS, _ROWS_PER_UPDATE = 100_000, 1000
 
-T = TypeVar("T")
+
+def data_table(grid: Grid) -> Table:
+    if spotted := grid.spot_rows(SAMPLE_ROWS):
+        rows = [*map(shortened, spotted)]
+    else:
+        rows = sample(map(itemgetter(1), _with_progress(grid.rows)), shortened)
+    # A rule of dashes or a closing code fence is no record, unless the table has only such signs.
+    rows = [row for row in rows if any(map(str.isalnum, "".join(row)))] or rows
+    if len(rows) > 1 and _TOTAL.fullmatch(rows[-1][0]):
+        rows.pop()
+        grid.notes.append("took no values from the row of totals")
+    table = sampled_table(grid.header, rows)
+    for column, description in zip(table.columns, grid.descriptions, strict=False):
+        column.description = description
+    table.notes[:0] = grid.notes
+    return table
+
+
+def frame_table(frame: Any) -> Table:
+    """A pandas or Polars frame, without importing either."""
+    by_position = frame.iloc if hasattr(frame, "iloc") else (frame := frame.lazy().collect())
+    rows = [*frame_rows(by_position[sample(range(len(frame)))])] if len(frame) else []
+    return sampled_table([*map(str, frame.columns)], rows)
+
+
+def sampled_table(header: Row, rows: Sequence[Row]) -> Table:
+    first_cells = chain.from_iterable(rows[:_ROWS_FOR_DECIMALS])
+    decimal_comma = has_decimal_comma([*filter(None, first_cells)])
+    table = Table("")
+    columns = zip(*rows, strict=True) if rows else [()] * len(header)
+    for name, cells in zip(header, columns, strict=True):
+        values, type, guess = clean(cells, decimal_comma)
+        if type is DataType.INTEGER and (dates := _serial_dates(name, values)):
+            values, type, guess = dates, DataType.DATE, "read numbers as a spreadsheet's dates"
+        table.columns.append(Column(name, type, values=values))
+        if guess:
+            table.notes.append(f"column {name!r}: {guess}")
+    return table
 
 
 def sample[T](rows: Iterable[T], keep: Callable[[T], T] = lambda row: row) -> list[T]:
@@ -43,71 +86,18 @@ def shortened(row: Row) -> Row:
 
 def _serial_dates(name: str, values: Values) -> Values | None:
     """Dates that a spreadsheet saved as bare numbers. Only the header tells them from counts."""
-    if _DATE_HEADER.search(phrase(name)) and all(map(_SERIAL.fullmatch, values.counts)):
-        return Values(
-            tuple(cell and str(_DAY_ZERO + timedelta(int(cell))) for cell in values.cells)
-        )
-    return None
-
-
-def sampled_table(header: Row, rows: Sequence[Row]) -> Table:
-    decimal_comma = has_decimal_comma([*filter(None, chain.from_iterable(rows[:20]))])
-    table = Table("")
-    columns = zip(*rows, strict=True) if rows else [()] * len(header)
-    for name, cells in zip(header, columns, strict=True):
-        values, type, guess = clean(cells, decimal_comma)
-        if type is DataType.INTEGER and (dates := _serial_dates(name, values)):
-            values, type, guess = dates, DataType.DATE, "read numbers as a spreadsheet's dates"
-        table.columns.append(Column(name, type, values=values))
-        if guess:
-            table.notes.append(f"column {name!r}: {guess}")
-    return table
+    if not _DATE_HEADER.search(phrase(name)) or not all(map(_SERIAL.fullmatch, values.counts)):
+        return None
+    dates = tuple(cell and str(_DAY_ZERO + timedelta(int(cell))) for cell in values.cells)
+    return Values(dates, written=values.written or values.cells)
 
 
 def _with_progress[T](rows: Iterator[T]) -> Iterator[T]:
-    """Only long tables pay for a progress bar."""
-    yield from islice(rows, 100_000)
+    yield from islice(rows, _ROWS_BEFORE_PROGRESS)
     for row in rows:
         yield row
         with progress_bar("Reading", None, "rows") as bar:
             for count, row in enumerate(rows, 1):
                 yield row
-                if not count % 1000:
-                    bar.update(1000)
-
-
-def _has_units(rows: Sequence[Row]) -> bool:
-    """Whether the first row is mostly words such as `kg` that stand above figures."""
-    if len(rows) < 3 or any(map(is_number_or_date, filter(None, rows[0]))):
-        return False
-    columns = [cells for cells in zip(*rows[:10], strict=True) if cells[0].strip()]
-    words = (cells for cells in columns if clean(cells[:1]).type is DataType.TEXT)
-    return 2 * sum(clean(cells[1:]).type in _FIGURES for cells in words) > len(columns)
-
-
-def data_table(grid: Grid) -> Table:
-    if _has_units(grid.peek()):
-        grid.notes.append(f"took no values from row {next(grid.rows)[0]}, which looks like units")
-    rows = sample(map(itemgetter(1), _with_progress(grid.rows)), shortened)
-    # A rule of dashes or a closing code fence is no record, unless the table has only such signs.
-    rows = [row for row in rows if any(map(str.isalnum, "".join(row)))] or rows
-    if len(rows) > 1 and re.fullmatch(r"(grand )?totals?:?", rows[-1][0].strip().lower()):
-        rows.pop()
-        grid.notes.append("took no values from the row of totals")
-    table = sampled_table(grid.header, rows)
-    table.notes[:0] = grid.notes
-    return table
-
-
-def frame_rows(frame: Any) -> Iterator[Row]:
-    """The rows of a pandas or Polars frame, without importing either."""
-    if not hasattr(frame, "iloc"):
-        return polars_rows(frame.lazy().collect())
-    cells = frame.astype(object).where(frame.notna(), None)
-    return ([*map(cell_text, row)] for row in cells.itertuples(index=False, name=None))
-
-
-def frame_table(frame: Any) -> Table:
-    by_position = frame.iloc if hasattr(frame, "iloc") else (frame := frame.lazy().collect())
-    rows = [*frame_rows(by_position[sample(range(len(frame)))])] if len(frame) else []
-    return sampled_table([*map(str, frame.columns)], rows)
+                if not count % _ROWS_PER_UPDATE:
+                    bar.update(_ROWS_PER_UPDATE)

@@ -1,92 +1,118 @@
-"""The rows of a CSV file, whatever separates and quotes its cells."""
+"""The rows of a CSV file, or of any other with a separator."""
 
 import csv
 import io
-import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from pathlib import Path
 
 from askalign.errors import InputError
-from askalign.readers.files import MAX_LINE, Text, check_width, ending
+from askalign.readers.files import GZIP_MAGIC, MAX_LINE, Text, check_width, reading
 from askalign.readers.input_file import InputFile
-from askalign.readers.tables.cells import is_number_or_date
+from askalign.readers.tables.dialect import DECLARATION, detect_dialect
+from askalign.readers.tables.grid import HEAD_ROWS, Numbered, Row
+from askalign.readers.tables.layout import NULL, Layout
+
+# A smaller file is read through in about a second.
+MIN_BYTES_TO_SPOT = 32 << 20
+# A jump can land inside a cell with line breaks. If more than this share do, they are no help.
+_MAX_MISSED_SHARE = 0.1
 
 
-def _try(head: str, dialect: dict[str, Any]) -> tuple[list[list[str]], bool]:
-    """The first rows in a dialect, and whether its way of quoting held."""
-    rows: list[list[str]] = []
-    try:
-        rows += islice(filter(None, csv.reader(io.StringIO(head, ""), strict=True, **dialect)), 200)
-    except csv.Error as error:
-        return rows, "end of data" in str(error)
-    return rows, True
+class DelimitedFile:
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.text = Text(file)
+        self.dialect = detect_dialect(self.text)
+        # For the rows at the top, by number: how many lines come before them.
+        self._lines_before: dict[int, int] = {}
 
+    def rows(self) -> Iterator[Numbered]:
+        """The rows that hold anything, with their numbers."""
+        reader = self.dialect.reader(self.text.lines())
+        declared = DECLARATION.match(self.text.head) is not None
+        line = 1  # Where the next row starts.
+        width = short_rows = 0
+        is_short = False
+        try:
+            for number, row in enumerate(reader, 1):
+                if is_short := 0 < len(row) < width:
+                    short_rows += 1
+                elif len(row) > width:
+                    check_width(f"{self.file}, line {line}", width := len(row))
+                if number <= 2 * HEAD_ROWS:
+                    self._lines_before[number] = line - 1
+                if reader.line_num > line:
+                    self._check_is_one_record(row, line)
+                line = reader.line_num + 1
+                is_filled = row and (row[0].strip() or "".join(row).strip())
+                if is_filled and (number > 1 or not declared):
+                    yield number, _without_nulls(row) if NULL in row else row
+        except csv.Error as error:
+            raise InputError(f"{self.file}, line {line}: {_cause(error)}") from None
+        if is_short and short_rows == 1 and not self.text.ends_line:
+            raise InputError(
+                f"{self.file}, line {line - 1}: the last row lacks cells, so the file looks cut "
+                "short; if it is whole, end it with a line break"
+            )
 
-def _evenness(rows: list[list[str]]) -> tuple[int, int]:
-    """How many rows are split alike, and into how many cells."""
-    widths = [len(row) for row in rows if len(row) > 1]
-    if not widths:
-        return 0, 0
-    # Below a lone cell, this is a table under its title only if the rows go on being split.
-    start = next(at for at, row in enumerate(rows) if len(row) > 1)
-    if start and (
-        len(widths) < 0.6 * (len(rows) - start) or all(map(is_number_or_date, rows[start]))
-    ):
-        return 0, 0
-    return max((count, width) for width, count in Counter(widths).items())
+    def _check_is_one_record(self, row: list[str], line: int) -> None:
+        trusted = self.file.separator is not None or not self.dialect.separator
+        if not trusted and self.dialect.swallows_rows(row):
+            raise InputError(
+                f"{self.file}, line {line}: a quote here makes one cell of lines that look like "
+                "records. Put a cell with a quote between quotes, and double its own; or, if "
+                f"this is one cell, give {self.file.option('separator', 'CHARACTER')}"
+            )
 
-
-def _dialect(text: Text) -> dict[str, Any]:
-    if (given := InputFile.of(text.path).delimiter) is not None:
-        return {"delimiter": given or "\uffff"}
-    if declared := re.match(r'"?sep=([^"\r\n])"?[\r\n]', text.head):
-        return {"delimiter": declared[1]}
-    head = re.sub(r"\A(#.*\n)++(?=.*\n.)", "", text.head[: 1 << 20])
-    # A single column has no separator.
-    best: tuple[tuple[int, int], dict[str, Any]] = (0, 0), {"delimiter": "\uffff"}
-    for mark in "\t,;|" if ending(text.path) == ".tsv" else ",;\t|":
-        first = next((line for line in head.splitlines() if mark in line), mark)
-        spaced = first.count(mark) == first.count(f"{mark} ")
-        usual = {
-            "delimiter": mark,
-            "skipinitialspace": spaced and 2 * head.count(f"{mark} ") > head.count(mark),
-        }
-        other = {"quoting": csv.QUOTE_NONE} if mark == "\t" else {"escapechar": "\\"}
-        for dialect in (usual, usual | other):
-            rows, held = _try(head, dialect)
-            if (evenness := _evenness(rows)) > best[0]:
-                best = evenness, dialect
-            if held:
-                break
-    return best[1]
-
-
-def csv_rows(text: Text) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, with their numbers."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    reader = csv.reader(text.lines(), strict=True, **_dialect(text))
-    start, width, short_rows, short = 1, 0, 0, False
-    try:
-        for number, row in enumerate(reader, 1):
-            if short := 0 < len(row) < width:
-                short_rows += 1
-            elif len(row) > width:
-                check_width(f"{text.path}, line {start}", width := len(row))
-            start = reader.line_num + 1
-            filled = row and (row[0].strip() or "".join(row).strip())
-            if filled and (number > 1 or not row[0].startswith("sep=")):
-                yield number, row
-    except csv.Error as error:
-        cause = f"a quote is misplaced or never closed ({error})"
-        if "field limit" in str(error):
-            cause = f"a quote is never closed, or a cell is over the limit of {MAX_LINE >> 20} MB"
-        elif "end of data" in str(error):
-            cause = "the file ends inside a quoted cell: it is cut short, or a quote is not closed"
-        raise InputError(f"{text.path}, line {start}: {cause}") from None
-    if short and short_rows == 1 and not text.ends_line:
-        raise InputError(
-            f"{text.path}, line {start - 1}: the last row lacks cells, so the file looks cut "
-            "short; if it is whole, end it with a line break"
+    def layout(self, first_record: int) -> Layout | None:
+        """`first_record` is the number of a row that `rows` has reached."""
+        if first_record not in self._lines_before:
+            return None
+        quote = '"' if self.dialect.quoted else ""
+        return Layout(
+            Path(self.file),
+            self.text.encoding,
+            separator=self.dialect.separator,
+            quote=quote,
+            escape="\\" if self.dialect.backslashed else quote,
+            null=NULL,
+            lines_before_data=self._lines_before[first_record],
+            spaced=self.dialect.spaced,
         )
+
+    def spot_rows(self, count: int, *, width: int) -> list[Row] | None:
+        """Rows from evenly spaced places in a large file, without reading what lies between."""
+        path, encoding = Path(self.file), self.text.encoding
+        rows: list[Row] = []
+        with reading(self.file), path.open("rb") as stream:
+            size = path.stat().st_size
+            can_jump = stream.read(2) != GZIP_MAGIC and not encoding.startswith(
+                ("utf-16", "utf-32")
+            )
+            if size < MIN_BYTES_TO_SPOT or not can_jump:
+                return None
+            for place in range(size // (2 * count), size, size // count)[:count]:
+                if place < stream.tell():
+                    return None  # So few rows are soon read.
+                stream.seek(place)
+                stream.readline(MAX_LINE)
+                line = stream.readline(MAX_LINE).decode(encoding)
+                try:
+                    row = next(self.dialect.reader(io.StringIO(line, "")), [])
+                except csv.Error:
+                    continue
+                if len(row) == width:
+                    rows.append(_without_nulls(row))
+        return rows if len(rows) >= (1 - _MAX_MISSED_SHARE) * count else None
+
+
+def _without_nulls(row: Row) -> Row:
+    return ["" if cell == NULL else cell for cell in row]
+
+
+def _cause(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"a quote is never closed, or a cell is over the limit of {MAX_LINE >> 20} MB"
+    if "end of data" in str(error):
+        return "the file ends inside a quoted cell: it is cut short, or a quote is not closed"
+    return f"a quote is misplaced or never closed ({error})"

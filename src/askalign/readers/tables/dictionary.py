@@ -1,113 +1,135 @@
-"""Data dictionaries: one row for each column of the data they describe."""
+"""Data dictionaries, with a row for each column, and codebooks, with one for each value."""
 
 import re
+from dataclasses import replace
 from unicodedata import normalize
 
 from askalign.errors import InputError
-from askalign.readers.relational import Column, Table, declared_type
+from askalign.readers.relational import Column, Table, declared_type, type_declaration
 from askalign.readers.tables.cells import clean
-from askalign.readers.tables.grids import Grid, Row
-from askalign.schema import Values
+from askalign.readers.tables.dictionary_headers import HEADERS, column_roles
+from askalign.readers.tables.grid import Grid
+from askalign.schema import DataType
 
-# Headers, in lower case and without punctuation. Earlier ones win where a file has several.
-_HEADERS = {
-    "table": "table tablename cdmtablename entity entityname formname dataset",
-    "schema": "schema tableschema schemaname",
-    "column": "columnname fieldname cdmfieldname variablename variablefieldname attributename "
-    "colname varname column field variable attribute dataelement name",
-    "type": "datatype cdmdatatype columntype fieldtype variabletype type",
-    "description": "description columndescription fielddescription variabledescription definition "
-    "userguidance comment comments columncomment fieldlabel variablelabel label desc meaning notes",
-    "table description": "tabledescription tablecomment",
-    "required": "required isrequired mandatory notnull requiredfield",
-    "nullable": "nullable isnullable null allownulls",
-    "key": "primarykey isprimarykey pk key columnkey",
-    "references": "references foreignkey fk fktablename fktable referencedtable",
-    "referenced column": "fkfieldname fkcolumn referencedcolumn",
-    "values": "values permittedvalues permissiblevalues allowedvalues validvalues possiblevalues "
-    "enum choices choicescalculationsorsliderlabels",
-}
+# The cells of a row, by their role.
+type Entry = dict[str, str]
+
 _YES = {"yes", "y", "true", "t", "1", "x", "required", "not null", "pk", "pri", "primary key"}
 _NO = {"no", "n", "false", "f", "0", "not null"}
-
-
-def plain_header(cell: str) -> str:
-    return re.sub(r"[\W_]+", "", cell.lower())
-
-
-def _roles(header: Row) -> dict[str, int]:
-    at = {plain_header(cell): i for i, cell in reversed(list(enumerate(header)))}
-    found = {role: [at[n] for n in names.split() if n in at] for role, names in _HEADERS.items()}
-    return {role: positions[0] for role, positions in found.items() if positions}
-
-
-def is_dictionary(grid: Grid) -> bool:
-    """Data has headers such as `name`, `type` and `field` too, so the rows must agree."""
-    roles = _roles(grid.header)
-    if "column" not in roles or len(roles) < 2:
-        return False
-    rows = grid.peek()
-    types = [row[roles["type"]] for row in rows if "type" in roles and row[roles["type"]].strip()]
-    if 2 * sum(bool(declared_type(type)) for type in types) > len(types):
-        return True
-    header = plain_header(grid.header[roles["column"]])
-    if header == "name":
-        return "table" in roles and "description" in roles
-    mostly = 2 * len(roles) > sum(bool(cell.strip()) for cell in grid.header)
-    if header in ("field", "variable", "attribute", "column"):
-        return mostly and bool(roles.keys() & {"table", "description"})
-    return mostly or len(roles) > 2 or "table" in roles
+# `1, Never` as REDCap has it; `1 = Never`; `1: Never`.
+_CODED = re.compile(r"(-?\w{1,12}?)\s*(?:=|[,:] |(?<=\d) - |(?<=\d),(?!\d))\s*(\S.*)")
+# Such a list gives examples, and permits more.
+_OPEN_ENDED = re.compile(r"\be\.g\.|\betc\b|\.\.\.|\u2026|\bsuch as\b", re.IGNORECASE)
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]{0,100}\))")
+_REFERENCE = re.compile(r"(.+)[.(]([^.()]+)\)?")
+_MAX_REFERENCE = 500
 
 
 def dictionary_tables(grid: Grid) -> list[Table]:
-    roles = _roles(grid.header)
+    """The tables that a dictionary describes. Without a table header, one that has no name."""
+    roles = column_roles(grid.header)
     if "column" not in roles:
         raise InputError(f"{grid.where}: a dictionary needs a header such as `column` or `field`")
-    tables: dict[str, Table] = {}
-    notes = grid.notes
-    if "table" not in roles:
-        notes.append("read as a data dictionary; if it is data, give the format `table`")
-    place = ("", "")
+    # By their folded names: each table, and the rows of each of its columns.
+    tables: dict[str, tuple[Table, list[list[Entry]]]] = {}
+    latest: dict[tuple[str, str], list[Entry]] = {}
+    schema = name = ""
     skipped = []
     for number, row in grid.rows:
-        cell = dict.fromkeys(_HEADERS, "") | {role: row[at].strip() for role, at in roles.items()}
-        # People name a table once, or merge its cells.
-        place = (cell["schema"] or place[0], cell["table"]) if cell["table"] else place
-        spelling = normalize("NFKC", ".".join(place)).casefold()
-        table = tables.setdefault(spelling, Table(place[1], schema=place[0]))
-        table.description = table.description or " ".join(cell["table description"].split())
-        if cell["column"]:
-            table.columns.append(_column(cell))
-        elif cell["table"] and not table.description:
-            table.description = " ".join(cell["description"].split())
+        entry = dict.fromkeys(HEADERS, "") | {role: row[at].strip() for role, at in roles.items()}
+        if entry["table"]:  # People name a table once.
+            schema, name = entry["schema"] or schema, entry["table"]
+        folded = normalize("NFKC", f"{schema}.{name}").casefold()
+        table, columns = tables.setdefault(folded, (Table(name, schema=schema), []))
+        table.description = table.description or _one_line(entry["table description"])
+        # A codebook repeats a column's name for each further value, or leaves it out.
+        earlier = latest.get((folded, entry["column"]))
+        if earlier and (entry["values"] or entry["code"] or entry["code label"]):
+            earlier.append(entry)
+        elif entry["column"]:
+            columns.append([entry])
+            latest[folded, entry["column"]] = latest[folded, ""] = columns[-1]
+        elif entry["table"] and not table.description:
+            table.description = _one_line(entry["description"])
         else:
             skipped.append(number)
     if skipped:
         more = f", and {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
-        notes.append(f"skipped row {skipped[0]}, which names no column{more}")
-    found = [table for table in tables.values() if table.columns]
-    if not found:
+        grid.notes.append(f"skipped row {skipped[0]}, which names no column{more}")
+
+    for table, columns in tables.values():
+        table.columns = [*map(_column, columns)]
+    if not (found := [table for table, _ in tables.values() if table.columns]):
         raise InputError(f"{grid.where}: has the header of a dictionary, but lists no columns")
-    found[0].notes = notes
+    found[0].notes = grid.notes
     return found
 
 
-def _column(cell: dict[str, str]) -> Column:
+def _one_line(text: str) -> str:
+    return "" if text in ("NA", "NULL") else " ".join(text.split())
+
+
+def _column(entries: list[Entry]) -> Column:
+    first = entries[0]
     column = Column(
-        cell["column"],
-        declared_type(cell["type"]),
-        "" if cell["description"] in ("NA", "NULL") else " ".join(cell["description"].split()),
-        required=cell["required"].lower() in _YES or cell["nullable"].lower() in _NO,
-        key=cell["key"].lower() in _YES,
+        first["column"],
+        declared_type(first["type"]),
+        _one_line(first["description"]),
+        required=first["required"].lower() in _YES or first["nullable"].lower() in _NO,
+        key=first["key"].lower() in _YES,
+        references=_reference(first),
     )
-    if listed := cell["values"].strip("[]{}"):
-        mark = next((mark for mark in "\n|;" if mark in listed), ",")
-        values = clean([value.strip().strip("'\"") for value in listed.split(mark)]).values
-        column.values = Values(values.cells, permitted=True)
-    if cell["referenced column"]:
-        column.references = cell["references"], cell["referenced column"]
-    elif found := re.fullmatch(r"(.+)[.(]([^.()]+)\)?", cell["references"][:500]):
-        column.references = found[1].strip(), found[2].strip()
-    elif cell["references"]:
-        column.references = cell["references"], ""
+    declaration = type_declaration(first["type"])
+    if column.type is DataType.TEXT and re.fullmatch(r"[1-9]\d{0,8}", first["length"]):
+        declaration = declaration._replace(length=int(first["length"]))
+
+    labels = _listed_values(first["values"]) if len(entries) == 1 else _codebook_values(entries)
+    if labels:
+        # One item is a range or a remark: `0-120`, `free text`.
+        permitted = len(labels) > 1 and not _OPEN_ENDED.search(first["values"])
+        column.values = replace(clean([*labels]).values, permitted=permitted)
+        declaration = declaration._replace(permitted=tuple(labels) if permitted else ())
+    if legend := "; ".join(f"{code} = {label}" for code, label in labels.items() if label):
+        is_code_label = first["code"] and labels.get(first["code"]) == column.description
+        column.description = "" if is_code_label else column.description
+        column.description = f"{column.description} ({legend})" if column.description else legend
+    column.declaration = declaration if first["type"] or declaration.permitted else None
     return column
+
+
+def _reference(entry: Entry) -> tuple[str, str] | None:
+    if entry["referenced column"]:
+        return entry["references"], entry["referenced column"]
+    if found := _REFERENCE.fullmatch(entry["references"][:_MAX_REFERENCE]):
+        return found[1].strip(), found[2].strip()
+    return (entry["references"], "") if entry["references"] else None
+
+
+def _listed_values(cell: str) -> dict[str, str]:
+    """The values that one cell lists, each with its label if it is a code.
+
+    >>> _listed_values("gold | tin"), _listed_values("1, Never | 2, Former")
+    ({'gold': '', 'tin': ''}, {'1': 'Never', '2': 'Former'})
+    """
+    listed = cell.strip("[]{}")
+    mark = next((mark for mark in "\n|;" if mark in listed), None)
+    items = listed.split(mark) if mark else _COMMA_OUTSIDE_BRACKETS.split(listed)
+    return _with_labels([item.strip().strip("'\"") for item in items])
+
+
+def _with_labels(items: list[str]) -> dict[str, str]:
+    items = [*filter(None, items)]
+    coded = {found[1]: _one_line(found[2]) for found in map(_CODED.fullmatch, items) if found}
+    return coded if len(coded) == len(items) > 1 else dict.fromkeys(items, "")
+
+
+def _codebook_values(entries: list[Entry]) -> dict[str, str]:
+    """The values of a column that has a row for each."""
+    role = next(r for r in ("code", "values", "code label") if any(e[r] for e in entries))
+    valued = [entry for entry in entries if entry[role]]
+    # With one header for labels, the rows that name a value use it for that value's.
+    label_role = "code label" if any(entry["code label"] for entry in valued) else "description"
+    labels = {entry[role]: _one_line(entry[label_role]) for entry in valued}
+    if role == label_role or len({*filter(None, labels.values())}) < min(2, len(labels)):
+        return _with_labels([*labels])
+    return labels

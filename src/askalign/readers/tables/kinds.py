@@ -3,8 +3,9 @@
 from askalign.readers.input_file import InputFile
 from askalign.readers.relational import Table
 from askalign.readers.tables.data import data_table
-from askalign.readers.tables.dictionary import dictionary_tables, is_dictionary
-from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.dictionary import dictionary_tables
+from askalign.readers.tables.dictionary_headers import column_roles, is_dictionary
+from askalign.readers.tables.grid import Grid
 from askalign.readers.tables.sources import named_grids
 from askalign.readers.tables.value_lists import are_value_lists, value_lists_table
 from askalign.readers.terms.roles import looks_like_terms
@@ -27,8 +28,12 @@ def described_tables(file: InputFile) -> list[Table]:
 def _read_as_its_kind(grid: Grid, file: InputFile) -> list[Table]:
     format = file.format
     otherwise = f"if it is data, give {file.option('format', 'table')}"
-    if format is None and is_dictionary(grid):
+    if grid.unreadable:
+        grid.notes.append(grid.unreadable)
+    if format is None and is_dictionary(grid, file):
         format = "dictionary"
+        if "table" not in column_roles(grid.header):
+            grid.notes.append(f"read as a data dictionary; {otherwise}")
     elif format is None and are_value_lists(grid):
         format = "value-lists"
         grid.notes.append(f"read each column as a list of permitted values; {otherwise}")

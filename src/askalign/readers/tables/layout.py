@@ -1,7 +1,16 @@
-"""How a delimited file is written."""
+"""How a delimited file is written, for readers other than ours."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
+
+from askalign.readers.files import GZIP_MAGIC, MAX_LINE, reading
+
+# How MySQL, PostgreSQL and Hive write NULL.
+NULL = "\\N"
+
+_BLOCK_BYTES = 1 << 20
+_ALL_BUT_QUOTES_AND_LINE_ENDS = bytes(set(range(256)) - set(b'"\n'))
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,50 @@ class Layout:
     null: str
     # Titles and the header.
     lines_before_data: int
+    # A space follows each separator, and is no part of the next cell.
+    spaced: bool = False
 
     def is_plain(self) -> bool:
-        """Whether a strict reader of RFC 4180 gives the same rows as `TableRows.rows`, or fails."""
-        return False
+        """Whether a strict reader of RFC 4180 gives the same rows as `TableRows.rows`, or fails.
+
+        Readers differ on empty rows, line breaks in cells, stray quotes and repeated headers. This
+        looks through all the bytes for those, many times faster than they could be parsed.
+        """
+        separator = self.separator.encode()
+        if (
+            self.encoding != "utf-8-sig"
+            or self.spaced
+            or self.escape == "\\"
+            or len(separator) != 1
+        ):
+            return False
+        with reading(self.path), self.path.open("rb") as stream:
+            above = [stream.readline(MAX_LINE) for _ in range(self.lines_before_data)]
+            blocks = iter(lambda: stream.read(_BLOCK_BYTES) + stream.readline(MAX_LINE), b"")
+            headers = [line.removeprefix(BOM_UTF8).rstrip() for line in above[-1:]]
+            return self._has_plain_lines(b"".join(above), []) and all(
+                self._has_plain_lines(block, headers) for block in blocks
+            )
+
+    def _has_plain_lines(self, block: bytes, headers: list[bytes]) -> bool:
+        separator = self.separator.encode()
+        if b"\0" in block or block.startswith(GZIP_MAGIC):
+            return False
+        if b"\r" in block and block.count(b"\r") != block.count(b"\r\n"):
+            return False
+        if b'"' in block and self.quote:
+            unpaired = block.translate(None, _ALL_BUT_QUOTES_AND_LINE_ENDS).replace(b'""', b"")
+            if b'"' in unpaired or _has_space_beside_quote(block, separator):
+                return False
+        ignored = separator + b' \t\r"'
+        content = b"\n" + block.translate(None, ignored).replace(BOM_UTF8, b"")
+        if block and not block.endswith(b"\n"):
+            content += b"\n"
+        skipped = [b"", *(header.translate(None, ignored) for header in headers)]
+        return not any(b"\n" + line + b"\n" in content for line in skipped)
+
+
+def _has_space_beside_quote(block: bytes, separator: bytes) -> bool:
+    """Some readers take ` "a"` for a quoted cell, and others for text that holds quotes."""
+    opening = any(before + b' "' in b"\n" + block for before in (separator, b"\n"))
+    return opening or any(b'" ' + after in block for after in (separator, b"\r", b"\n", b" "))

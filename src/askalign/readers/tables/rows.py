@@ -10,7 +10,7 @@ from askalign.errors import InputError
 from askalign.readers.formats import TABLE_FORMATS, file_format
 from askalign.readers.input_file import InputFile
 from askalign.readers.relational import Column, Table, table_elements
-from askalign.readers.tables.grids import Grid, Numbered
+from askalign.readers.tables.grid import Grid, Numbered
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.sources import named_grids
 from askalign.schema import Kind, Values
@@ -53,6 +53,9 @@ def read_tables(path: str | os.PathLike[str]) -> list[TableRows]:
     if not Path(file).is_dir() and (format := file_format(file)) not in (None, *TABLE_FORMATS):
         raise InputError(f"{file}: this is {format}, where a data table is needed")
     grids = named_grids(file)
+    for grid in grids:
+        if grid.unreadable:
+            raise InputError(f"{grid.where}: {grid.unreadable}")
     grids[0].notes += grids[0].input_notes
     return [
         TableRows(name, ids, numbered_rows=_records(grid), notes=grid.notes, layout=grid.layout)

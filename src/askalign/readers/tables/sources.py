@@ -7,7 +7,8 @@ from askalign.errors import InputError
 from askalign.readers.files import ending, reading
 from askalign.readers.formats import TABLE_ENDINGS
 from askalign.readers.input_file import InputFile
-from askalign.readers.tables.grids import Grid, read_grids
+from askalign.readers.tables.grid import Grid
+from askalign.readers.tables.grids import read_grids
 
 
 def named_grids(file: InputFile) -> list[Grid]:

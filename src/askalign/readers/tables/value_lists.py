@@ -5,7 +5,8 @@ from math import comb, prod
 
 from askalign.readers.relational import Column, Table
 from askalign.readers.tables.cells import clean
-from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.grid import Grid
+from askalign.schema import Declaration
 
 # Lists start at the top and repeat nothing. This share of the columns must: in the GDC
 # standard one in seven is two lists put end to end.
@@ -46,6 +47,7 @@ def value_lists_table(grid: Grid) -> Table:
     table = Table("", notes=grid.notes)
     for name, cells in zip(grid.header, lists, strict=True):
         cleaned = clean([*cells])
-        permitted = replace(cleaned.values, permitted=bool(cleaned.values))
-        table.columns.append(Column(name, cleaned.type, values=permitted))
+        values = replace(cleaned.values, permitted=bool(cells))
+        declaration = Declaration(permitted=tuple(cells)) if cells else None
+        table.columns.append(Column(name, cleaned.type, values=values, declaration=declaration))
     return table

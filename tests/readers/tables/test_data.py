@@ -60,7 +60,7 @@ def test_a_data_table_is_only_its_columns(clean):
         CLEAN.replace("\n", "\r\n,,,\r\n\r\n"),
         CLEAN.replace("\n", ",\n"),
         CLEAN + "Total,,1254.5,\n",
-        CLEAN.replace("day\n", "day\n,,EUR,y-m-d\n"),
+        CLEAN.replace("\n2", "\nid,name,paid,day\n2"),
         CLEAN.replace("Núñez", "Núñez\0\0"),
         "sep=,\n" + CLEAN,
         "Sales report,,,\nExported:,2024-01-01,,\n\n" + CLEAN,
@@ -143,21 +143,6 @@ def test_serial_numbers_are_dates_only_under_a_header_that_says_so(file):
     assert schema.notes == ("column 'orderDate': read numbers as a spreadsheet's dates",)
 
 
-def test_units_are_noted_and_missing_values_are_not_units(file):
-    text = "who,mass,height\n{}\nAl,70,1.8\nCy,60,1.7\n"
-    path = file("t.csv", text.format(",kg,m"))
-    assert read_schema(path).notes == ("took no values from row 2, which looks like units",)
-    assert next(read_rows(path)[1]) == ["", "kg", "m"]
-    assert read_schema(file("t.csv", text.format("Bo,NA,NULL")))["who"].values.cells[0] == "Bo"
-
-
-def test_text_that_is_not_unicode_is_noted(file):
-    assert "save it as UTF-8" in read_schema(file("t.csv", CLEAN.encode("cp1252"))).notes[0]
-    late = ("a,b\n" + "word,word\n" * 30_000 + "José,1\n").encode("cp1252")
-    with pytest.raises(InputError, match=r"Jos.*save it as UTF-8"):
-        read_schema(file("t.csv", late))
-
-
 def test_half_an_emoji_in_json_is_replaced(file):
     assert cells(read_schema(file("t.jsonl", '{"a": "cut \\ud83d"}'))) == {"a": ("cut ?",)}
 
@@ -205,7 +190,7 @@ def test_a_skipped_title_is_noted_and_blank_headers_have_no_name(file):
 
 
 def test_other_ways_of_quoting(file):
-    assert list(read_rows(file("t.tsv", 'a\tb\n"Al" Y\t\\N\n'))[1]) == [['"Al" Y', "\\N"]]
+    assert list(read_rows(file("t.tsv", 'a\tb\n"Al" Y\t\\N\n'))[1]) == [['"Al" Y', ""]]
     assert list(read_rows(file("t.csv", 'a,b\n"say \\"hi\\"",2\n'))[1]) == [['say "hi"', "2"]]
 
 
@@ -246,7 +231,6 @@ def test_a_long_table_is_sampled_throughout_in_bounded_memory(file):
         ("t.csv", " \n\n", "empty"),
         ("t.csv", ",,\n,,\n", "empty"),
         ("t.csv", bytes(range(256)), "binary"),
-        ("t.csv", "名前、価格\n".encode("shift_jis"), "encoding"),
         ("t.csv", 'a,b\n1,2\n3,"cut', "line 3: the file ends inside a quoted cell"),
         ("t.tsv", 'a\tb\n1\t2\n3\t"cut', "line 3: the file ends inside a quoted cell"),
         ("t.csv", "a,b,c\n1,2,3\n4,5", "line 3: .* cut short"),

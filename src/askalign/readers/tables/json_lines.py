@@ -1,0 +1,69 @@
+"""The rows of a JSON Lines file. Nested objects become columns such as `address.city`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from askalign.readers.files import MAX_COLUMNS, MAX_NAME, File, Text, check_width, reading
+from askalign.readers.tables.grid import Grid, Row
+from askalign.readers.tables.typed import cell_text, encodable
+
+# Numbers keep their spelling: 1.10, or an id too long for a float.
+_with_numbers_as_text = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
+# A list is written out as JSON again, where its numbers must not be quoted.
+_with_exact_numbers = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal).decode
+
+
+def json_lines_grid(path: File) -> Grid:
+    text = Text(path)
+    # A key may first appear in the last record, so the header takes a pass of its own.
+    keys: dict[str, Any] = {}
+    for _, record in _records(text):
+        keys |= record
+        check_width(path, len(keys))
+    rows = ((number, _row(map(record.get, keys))) for number, record in _records(text))
+    return Grid(str(path), _row(keys), rows, notes=text.notes)
+
+
+def _row(values: Iterable[object]) -> Row:
+    cells = [*map(cell_text, values)]
+    return cells if "".join(cells).isascii() else [*map(encodable, cells)]
+
+
+def _records(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(text.lines(), 1):
+        if line.isspace():
+            continue
+        try:
+            record = _record(line, text.path)
+        except ValueError, ArithmeticError, RecursionError:
+            # Entering this for each line would take as long as parsing it.
+            with reading(f"{text.path}, line {number}", ValueError, ArithmeticError):
+                raise
+        yield number, record
+
+
+def _record(line: str, path: File) -> dict[str, Any]:
+    if not isinstance(record := _with_numbers_as_text(line), dict):
+        raise ValueError("expected a JSON object")
+    if dict in map(type, record.values()):
+        fields = [*islice(_flatten(record), MAX_COLUMNS + 1)]
+        check_width(path, len(fields))
+        if len(record := dict(fields)) < len(fields):
+            raise ValueError("a key with a dot has the same name as a nested one")
+    if list in map(type, record.values()):
+        exact = _flatten(_with_exact_numbers(line))
+        record |= {key: value for key, value in exact if type(value) is list}
+    return record
+
+
+def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    if len(prefix) > MAX_NAME:
+        raise ValueError(f"a key is over the limit of {MAX_NAME:,} characters")
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
