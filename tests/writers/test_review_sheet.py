@@ -147,7 +147,7 @@ def test_a_filled_sheet_is_replaced_only_once_its_answers_are_used(crm, path):
         lambda tab: tab.cell(2, 5, "too high"),
         lambda tab: tab.cell(2, 7, "a note in the context"),
         lambda tab: tab.cell(2, 3, "ask Bo"),
-        lambda tab: tab.cell(2, 3, "unsure"),
+        lambda tab: tab.cell(9, 3, "unsure"),
         lambda tab: tab.cell(2, 9, "broader"),
         lambda tab: tab.cell(30, 10, "a comment on nothing"),
         lambda tab: tab.append(["fax", "vat"]),

@@ -59,8 +59,11 @@ def check_answers_used(alignment: Alignment, path: Path) -> None:
     except InputError as error:
         raise _refusal(path, "holds answers that cannot be read") from error
     used = _decisions(alignment)
+    decided = {gist[:2] for gist in used}
     for row in rows:
-        if not row.predicted and _gist(row) not in used:
+        # "Unsure" has nothing to lose, unless it takes a decision back.
+        counts = not row.predicted and (row.match is not None or row[:2] in decided)
+        if counts and _gist(row) not in used:
             raise _refusal(path, "holds verdicts that this run has not used")
         if row.comment not in alignment.comments.get((row.source, row.target), ""):
             raise _refusal(path, "holds comments that this run has not read")
@@ -80,8 +83,6 @@ def _decisions(alignment: Alignment) -> set[tuple[object, ...]]:
         ),
         *(Correspondence(id, NO_PARTNER) for id in sources),
         *(Correspondence(NO_PARTNER, id) for id in targets),
-        # "Unsure" has nothing to lose once a person's answer on the pair is in the log.
-        *(Correspondence(e.source, e.target, None) for e in alignment.exchanges if e.by == PERSON),
     ]
     return set(map(_gist, rows))
 
