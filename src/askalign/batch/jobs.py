@@ -1,10 +1,10 @@
 """A job, what it is run with, and what came of it."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from askalign.loop.options import JobOptions
 from askalign.readers import InputFile
 
 
@@ -26,6 +26,8 @@ class Settings(NamedTuple):
     # For the outputs, as in `Alignment.write`.
     all: bool = False
     dialect: str | None = None
+    author: str | None = None
+    license: str | None = None
 
 
 class Outcome(NamedTuple):
@@ -43,8 +45,7 @@ def is_url(place: object) -> bool:
 
 def files_read(job: Job, settings: Settings) -> list[Path]:
     """The files and folders that a job reads, other than its log."""
-    specs = settings.options.get("verifier", ())
-    names = map(str, specs if isinstance(specs, list | tuple) else [specs])
-    recorded = [n.partition(":")[2] for n in names if n.startswith(("replay:", "simulate:"))]
-    named = (job.source, job.target, job.known, settings.options.get("background"), *recorded)
-    return [Path(n) for n in named if n and isinstance(n, str | os.PathLike) and not is_url(n)]
+    named = [
+        Path(file) for file in (job.source, job.target, job.known) if file and not is_url(file)
+    ]
+    return [*named, *JobOptions(**settings.options).files]

@@ -16,7 +16,7 @@ def run_job(job: Job, settings: Settings) -> Outcome:
     try:
         inputs = [*files_read(job, settings), job.answers]
         for output in job.outputs:
-            check_output(output, inputs=inputs, dialect=settings.dialect)
+            check_output(output, inputs=inputs, dialect=settings.dialect, license=settings.license)
         source, target = read_schema(job.source), read_schema(job.target)
         log = claim_log(job, Path(job.answers or default_path(source, target)).absolute())
         alignment = api.match(
@@ -29,6 +29,8 @@ def run_job(job: Job, settings: Settings) -> Outcome:
                 share_values=options.get("share_values", False),
                 hide_values=options.get("hide_values", ()),
                 dialect=settings.dialect,
+                author=settings.author,
+                license=settings.license,
             )
     except AskalignError as error:
         return Outcome(job, "failed", str(error))

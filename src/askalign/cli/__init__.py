@@ -8,7 +8,19 @@ lazy from importlib import metadata
 
 import typer
 
-from askalign.cli import apply, batch, evaluate, inspect, match, rerank, review, verify
+from askalign.cli import (
+    apply,
+    ask,
+    batch,
+    evaluate,
+    inspect,
+    match,
+    mcp,
+    rerank,
+    review,
+    tell,
+    verify,
+)
 from askalign.cli.terminal import say
 from askalign.errors import AskalignError, InputError
 from askalign.support.progress import logger
@@ -24,6 +36,9 @@ app = typer.Typer(
 for command in (
     match.match,
     review.review,
+    ask.ask,
+    tell.tell,
+    mcp.mcp,
     apply.apply,
     verify.verify,
     rerank.rerank,

@@ -1,42 +1,27 @@
-"""The command that runs many jobs."""
+"""`askalign batch`"""
 
-import inspect
 from collections import Counter
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from askalign.cli.options import Asking, Output, Proposing, grouped
+from askalign.cli.options import Output, grouped, without
 from askalign.cli.terminal import plain, say
+from askalign.loop.options import JobOptions
 lazy from askalign.batch import Settings, read_jobs, run
 lazy from askalign.executors import Processes, cluster
 
 
-def _without_single_job_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The table names each job's files."""
-    unset = dict.fromkeys(("output", "known", "answers", "dry_run"))
-
-    @wraps(command)
-    def narrowed(**given: object) -> None:
-        command(**unset, **given)
-
-    kept = [p for p in inspect.signature(command).parameters.values() if p.name not in unset]
-    narrowed.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
-    return narrowed
-
-
-@_without_single_job_options
+# The table names each job's files.
+@without("output", "known", "answers", "dry_run")
 @grouped
 def batch(
     jobs: Annotated[
         Path, Argument(metavar="JOBS", help="A table with the columns source, target and output.")
     ],
-    writing: Output,
-    asking: Asking,
-    proposing: Proposing,
+    output: Output,
+    options: JobOptions,
     workers: Annotated[
         int, Option(metavar="N", min=1, help="Local processes. Each loads its own models.")
     ] = 2,
@@ -45,12 +30,18 @@ def batch(
     ] = None,
 ) -> None:
     """Match many pairs of inputs, here or on a cluster. The budget is per job."""
-    settings = Settings(vars(proposing) | asking.options(writing), writing.all, writing.dialect)
-    listed, states, here = read_jobs(jobs), Counter[str](), f"{Path.cwd()}/"
+    settings = Settings(
+        options.given,
+        all=output.all,
+        dialect=output.dialect,
+        author=output.author,
+        license=output.license,
+    )
+    table, states, here = read_jobs(jobs), Counter[str](), f"{Path.cwd()}/"
     with cluster(scheduler) if scheduler else Processes(workers) as executor:
-        for job, state, detail, notes, _ in run(listed, settings, executor):
+        for job, state, detail, notes, _ in run(table, settings, executor):
             states[state] += 1
-            outputs = ", ".join(output.removeprefix(here) for output in job.outputs)
+            outputs = ", ".join(file.removeprefix(here) for file in job.outputs)
             say(plain(f"{state:<8} {outputs}: {detail}"))
             for note in notes:
                 say(plain(f"note: {outputs}: {note}"), err=True)

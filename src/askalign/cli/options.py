@@ -100,11 +100,3 @@ def _build(group: Any, typed: dict[str, object]) -> object:
             if value is not None
         }
     )
-
-
-@dataclass
-class Asking: ...
-
-
-@dataclass
-class Proposing: ...

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from askalign.privacy import parts
-from askalign.schema import Element, Kind, LinkType, Schema, Scope
+from askalign.schema import DataType, Element, Kind, LinkType, Schema, Scope
 from askalign.verifiers.open_prompt.handles import MAX_NAME, Handles, own_name, spelt, table_of
 from askalign.verifiers.prompts import quote
 
@@ -85,12 +86,20 @@ class Listing:
             more = ["..."] if len(permitted) > MAX_PERMITTED else []
             return _values("one of", permitted[:MAX_PERMITTED] + more)
         if visible and self.share_values:
-            return _values("e.g.", values.examples(MAX_VALUES))
+            return _values("e.g.", _within_length(values.examples(MAX_VALUES)))
+        if element.type is DataType.BOOLEAN:
+            return ""
         return _values("shape", values.examples(MAX_SHAPES, masked=True))
 
 
 def _description(element: Element) -> str:
     return element.description and quote(element.description, MAX_DESCRIPTION)
+
+
+def _within_length(examples: list[str]) -> list[str]:
+    """One long value, such as a UUID, tells as much as three."""
+    lengths = accumulate(map(len, examples))
+    return examples[: max(1, sum(length <= MAX_VALUE for length in lengths))]
 
 
 def _values(words: str, values: Sequence[str]) -> str:
