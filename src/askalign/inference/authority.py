@@ -96,7 +96,9 @@ def _better_than_chance(judgements: OpenJudgements, expected: Floats) -> float:
     """The log Bayes factor of a competent verifier against one that names pairs blindly."""
     sources, shown, named, _ = judgements
     # Where it names a partner, is that among those the prior favours?
-    share = expected / np.bincount(sources, expected)[sources]
+    unlisted = np.maximum(shown - np.bincount(sources)[sources], 0)
+    floor = expit(-PRIOR_SHRINKAGE * MAX_PRIOR_LOG_ODDS)
+    share = expected / (np.bincount(sources, expected)[sources] + unlisted * floor)
     picks = np.log(SURPRISES + (1 - SURPRISES) * share * shown)[named].sum()
     # Where the prior expects a partner, does it name any?
     _, first, source = np.unique(sources, return_index=True, return_inverse=True)

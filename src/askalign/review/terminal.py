@@ -37,9 +37,9 @@ class Interview:
     answered: list[PartnerQuestion] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._show(None)
+        self.show(None)
 
-    def _show(self, again: PartnerQuestion | None) -> None:
+    def show(self, again: PartnerQuestion | None) -> None:
         """Show the most useful question or, while it has not been settled, the same one again."""
         self.alignment = self.aligner.alignment()
         asked = [again] if again else self.aligner.ask_open()
@@ -93,7 +93,7 @@ class Interview:
 
     def _undo(self) -> None:
         if self.answered and self.aligner.undo():
-            self._show(question := self.answered.pop())
+            self.show(question := self.answered.pop())
             self.remark = f"Took back your answer about {question.element.title}."
         else:
             self.remark = "Nothing to undo."
@@ -127,7 +127,7 @@ class Interview:
         else:
             return False
         self.answered.append(question)
-        self._show(None if settled else question)
+        self.show(None if settled else question)
         return True
 
 

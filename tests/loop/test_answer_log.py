@@ -177,7 +177,7 @@ def test_a_rejection_outlives_new_versions_of_the_inputs(tmp_path, log):
 
 
 def test_version_1_opens_whole(tmp_path, tables):
-    log = shutil.copy(Path(__file__).parent / "stored" / "answers-v1.jsonl", tmp_path)
+    log = shutil.copy(Path(__file__).parents[1] / "stored" / "answers-v1.jsonl", tmp_path)
     found = [
         one.record for one in AnswerLog(Path(log), *map(askalign.read_schema, tables[:2])).records
     ]
@@ -206,5 +206,5 @@ def test_a_new_version_is_asked_only_about_what_is_new(tables, tmp_path, log):
 
 
 def test_a_version_1_review_sheet_opens_whole():
-    rows = askalign.read_mapping(Path(__file__).parent / "stored" / "review-v1.xlsx")
+    rows = askalign.read_mapping(Path(__file__).parents[1] / "stored" / "review-v1.xlsx")
     assert [row[:3] for row in rows] == [("=a", "x", True), ("b", "y", False), ("c", "z", None)]

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logit
 
 from askalign import Aligner, InputError, ModelError
-from askalign.questions import Budget, Unit, Verdict
+from askalign.questions import Budget, Trust, Unit, Verdict
 from tests.synthetic import Recorder, World
 
 
@@ -195,3 +195,52 @@ def test_a_dry_run_asks_nothing_and_bounds_the_real_one():
     assert verifier.asked[0][0] in preview.prompts[0]
     assert preview.most[0] == Budget(20)
     assert verifier.charged.usd <= preview.most[1].amount
+
+
+@pytest.mark.parametrize("budget", [Budget(50), Budget(1000, Unit.TOKENS)])
+def test_questions_in_flight_at_a_kill_count_against_the_budget(budget):
+    class Remote(Recorder):
+        """Sends a whole batch at once, and dies before reading the replies to the second."""
+
+        billed = True
+
+        def answer(self, questions):
+            answers = list(super().answer(questions))
+            if dying and len(self.asked) > len(questions):
+                yield answers[0]
+                raise KeyboardInterrupt
+            yield from answers
+
+    world, dying = World(), True
+    verifier = Remote(world.truth.__contains__)
+    with pytest.raises(KeyboardInterrupt):
+        consulted(world, verifier, budget)
+    dying = False
+    alignment = consulted(world, verifier, budget)
+    assert 0.9 * budget.amount < verifier.charged[budget.unit] <= budget.amount
+    assert "interrupted run" in alignment.notes[0]
+
+
+def test_only_an_answer_that_changed_the_outcome_decided_it():
+    world = World(4, 1)
+    world.prior[:] = [0.5, -1, 1.5, -1.2]
+    verifier = Recorder(lambda pair: pair[0] in ("s1", "s2"))
+    verifier.trust = lambda _: Trust(slope=1, doubt=0.01, anchored=1)
+    pairs = sorted(consulted(world, verifier, 4).candidates)
+    assert [(pair.chosen, pair.decided_by, pair.rejected) for pair in pairs] == [
+        (False, "recorder", True),
+        (True, "recorder", False),
+        (True, "evidence", False),
+        (False, "evidence", True),
+    ]
+
+
+def test_an_outvoted_no_decides_nothing_and_lack_of_evidence_rejects_nothing():
+    world = World(2, 1)
+    world.prior[:] = [2, -9]
+    verifier = Recorder(lambda _: False)
+    verifier.trust = lambda _: Trust(slope=0.2, doubt=0.01, anchored=1)
+    outvoted, unasked = consulted(world, verifier, 4).candidates
+    assert verifier.asked == [outvoted[:2]]
+    assert (outvoted.chosen, outvoted.decided_by, outvoted.rejected) == (True, "evidence", False)
+    assert not unasked.rejected

@@ -14,10 +14,9 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from askalign.loop.aligner import Aligner
-from askalign.questions import Question
 from askalign.readers import read_mapping
-from askalign.review.terminal import draw, interview
-from askalign.writers.context import sides
+from askalign.review.terminal import Interview, draw, interview
+from askalign.writers.disclosure import disclosures
 
 
 def decided(alignment):
@@ -44,45 +43,55 @@ def press(monkeypatch):
     return press
 
 
+def chosen_by_people(tables):
+    return {pair for pair, chosen in decided(Aligner(*tables[:2]).alignment()).items() if chosen}
+
+
 @pytest.mark.parametrize(
-    ("keys", "verdicts"),
+    ("keys", "picked"),
     [
-        ("Yq", {0: True}),
-        ("nq", {0: False}),
-        ("3q", {0: False, 2: True}),
-        ("0q", dict.fromkeys(range(5), False)),
-        ("y20uuuuq", {}),
-        (["x", "9", "\x1b[A", "yy", "\r", "q"], {}),
+        ("Yq", [0]),
+        ("3q", [2]),
+        ("nyq", [1]),
+        ("+yq", [0, 1]),
+        ("0q", []),
+        ("y20uuuuq", []),
+        (["x", "9", "\x1b[A", "yy", "\r", "q"], []),
     ],
 )
-def test_each_key_decides_only_its_pairs(tables, press, keys, verdicts):
+def test_keys_pick_the_partners(tables, press, keys, picked):
     aligner = Aligner(*tables[:2])
-    pairs = aligner.ask(candidates=5)[0].pairs
+    (question,) = aligner.ask_open()
     press(aligner, keys)
-    expected = {pairs[at]: verdict for at, verdict in verdicts.items() if at < len(pairs)}
-    assert decided(Aligner(*tables[:2]).alignment()) == expected
+    assert chosen_by_people(tables) == {question.pair(question.candidates[at].id) for at in picked}
 
 
-def test_unsure_decides_nothing_and_moves_on(tables, press):
+@pytest.mark.parametrize("key", "0s")
+def test_none_and_skip_move_on_but_only_none_decides(tables, press, key):
     aligner = Aligner(*tables[:2])
-    first = aligner.ask(candidates=5)[0].pairs[0]
-    press(aligner, "sq")
-    assert not decided(aligner.alignment())
-    assert first not in aligner.ask(candidates=5)[0].pairs
+    (question,) = aligner.ask_open()
+    press(aligner, key + "q")
+    assert question.element not in [one.element for one in Aligner(*tables[:2]).ask_open(100)]
+    assert (question.element.id in aligner.alignment().no_partner[question.side]) == (key == "0")
+
+
+def test_a_partner_that_was_not_suggested_is_found_by_search(tables, press):
+    aligner = Aligner(*tables[:2])
+    (question,) = aligner.ask_open()
+    others = (aligner.target, aligner.source)[question.side]
+    wanted = next(element for element in others if element not in question.candidates)
+    screens = press(aligner, ["/", "q", "\x7f", *wanted.id, "\r", "y", "q"])
+    assert f"Search: {wanted.id}" in screens[-3]
+    assert chosen_by_people(tables) == {question.pair(wanted.id)}
 
 
 def test_with_nothing_left_to_ask_it_says_so(tmp_path, press):
     (tmp_path / "a.csv").write_text("day\n")
     (tmp_path / "b.csv").write_text("date\n")
     aligner = Aligner(tmp_path / "a.csv", tmp_path / "b.csv")
-    aligner.tell(question := only_question(aligner), True)
+    aligner.choose(aligner.question("day"), ["date"])
     assert "No question is left" in press(aligner, "nq")[1]
-    assert decided(aligner.alignment()) == {question.pairs[0]: True}
-
-
-def only_question(aligner):
-    source, target = aligner.source, aligner.target
-    return Question(source.elements[0], (target.elements[0],), source, target)
+    assert decided(aligner.alignment()) == {("day", "date"): True}
 
 
 def test_users_text_stays_text_and_fits(tmp_path):
@@ -90,14 +99,12 @@ def test_users_text_stays_text_and_fits(tmp_path):
     paths = [tmp_path / "[bold]a.csv", tmp_path / f"{'b' * 100}.csv"]
     for path in paths:
         path.write_text(f"{name},[/i]\n{value},{'w' * 500}\n", encoding="utf-8")
-    aligner = Aligner(*paths)
-    alignment = aligner.alignment()
-    rivals = tuple(aligner.target[pair.target] for pair in alignment.alternatives(name))
-    question = Question(aligner.source[name], rivals, aligner.source, aligner.target)
+    state = Interview(Aligner(*paths), remark=name)
+    state.show(state.aligner.question(name))
 
     def screen(hidden):
         console = Console(file=io.StringIO(), width=80, height=24)
-        console.print(draw(alignment, question, sides(alignment, True, hidden), 0, name))
+        console.print(draw(state, disclosures(state.alignment, True, hidden)))
         return console.file.getvalue()
 
     shown = screen(())
@@ -147,7 +154,9 @@ def test_in_a_real_terminal(tmux, tables, tmp_path):
         pytest.fail(f"never saw {text!r} on:\n{shown}")
 
     lines = screen("0 answered").splitlines()
-    assert re.fullmatch(r"crm.csv → billing.csv .* \d+\.\d errors expected", lines[0])
+    assert re.fullmatch(
+        r"crm.csv → billing.csv .* \d+\.\d wrong, \d+\.\d missed expected", lines[0]
+    )
     assert lines[23].endswith("u undo  q quit")
     assert any(line.count("Values") == 2 for line in lines)
     assert any(re.match(r"2 .*\d% ", line) for line in lines)
@@ -161,11 +170,11 @@ def test_in_a_real_terminal(tmux, tables, tmp_path):
     screen("1 answered")
     # On disk while the screen is still open.
     alignment = Aligner(*tables[:2]).alignment()
-    (((s, t), chosen),) = decided(alignment).items()
-    assert (alignment.source[s].title, alignment.target[t].title, chosen) == (source, target, True)
+    ((s, t),) = chosen_by_people(tables)
+    assert (alignment.source[s].title, alignment.target[t].title) == (source, target)
 
     tmux("send-keys", "q")
-    assert "Do these mean" not in screen("status 0", listening=False)
-    assert [row[:3] for row in read_mapping(tmp_path / "out.tsv") if not row.predicted] == [
-        (s, t, True)
-    ]
+    assert "q quit" not in screen("status 0", listening=False)
+    assert [
+        row[:3] for row in read_mapping(tmp_path / "out.tsv") if row.match and not row.predicted
+    ] == [(s, t, True)]
