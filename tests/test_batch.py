@@ -223,4 +223,6 @@ def test_a_cluster_outlives_a_worker_killed_in_mid_job(start):
     assert batch.returncode == 0
     assert printed.endswith("4 done, 0 skipped, 0 failed.\n")
     spent = [json.loads(Path(f"out/{name}.json").read_text())["spending"] for name in "abcd"]
-    assert [spending["answered"] for (spending,) in spent] == [2] * 4
+    # The killed job had sent its whole budget, so the worker that took it up sent nothing.
+    assert sorted(spending["answered"] for (spending,) in spent) == [0, 2, 2, 2]
+    assert len(server.billed) == 4

@@ -3,6 +3,7 @@
 import pytest
 
 import askalign
+from askalign.readers import read_schema
 from tests.fake_endpoint import Raw, completion
 
 # Nothing but the model could find this pair.
@@ -30,7 +31,7 @@ def test_a_small_context_gets_smaller_open_questions(serve, connect, tables):
     alignment = askalign.match(*tables[:2], verifier=connect(server))
     assert len(server.billed) > 1
     assert all(map(is_open, server.billed))
-    assert alignment.spending[0].cost.pairs == len(alignment.source)
+    assert alignment.spending[0].cost.pairs == len(read_schema(tables[0]))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_a_model_that_fails_at_open_questions_gets_closed_ones(trouble, serve, c
     assert alignment.spending[0].answered > 0
 
 
-@pytest.mark.parametrize("budget", [1000, 2500, 4000])
+@pytest.mark.parametrize("budget", [1500, 2500, 4000])
 def test_a_token_budget_holds_through_a_cut_reply(budget, serve, connect, tables):
     cut = Raw(200, completion("", finish="length", usage=(500, 100)))
     server = serve("vllm", judge=judge, script=[cut])

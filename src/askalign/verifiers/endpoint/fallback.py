@@ -21,7 +21,7 @@ class Fallback:
     """Decides, from each reply, the largest open question that is still worth trying."""
 
     def __init__(self) -> None:
-        self._follows_format = False
+        self.follows_format = False
 
     def after(
         self, capacity: Capacity, *, size: Capacity, status: Status, answered: int
@@ -30,7 +30,7 @@ class Fallback:
 
         New limits count from that question's size, so failures in flight together count once.
         """
-        self._follows_format |= answered > 0
+        self.follows_format |= answered > 0
         half = size.elements // 2
         if status is Status.UNSENT or 2 * answered >= size.elements:
             return capacity
@@ -43,8 +43,8 @@ class Fallback:
             limits = capacity._replace(elements=max(half, MIN_ELEMENTS_AFTER_LOSS))
         elif size.elements <= SMALLEST.elements:
             # A model that has answered before has only met a few sources that it cannot name.
-            return capacity if self._follows_format else None
-        elif self._follows_format:
+            return capacity if self.follows_format else None
+        elif self.follows_format:
             limits = capacity._replace(elements=half)
         else:
             # Every try is paid for, so there are few: 200 sources, then 25, then 4.

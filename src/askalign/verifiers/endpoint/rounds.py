@@ -67,6 +67,7 @@ class Sender:
         *,
         answered: Callable[[int, Reply], bool],
         wanted: Callable[[], bool] = lambda: True,
+        trusted: Callable[[], bool] = lambda: True,
     ) -> Iterator[Delivery]:
         """Yield each request's delivery as it arrives. Raise ModelError if there is no going on.
 
@@ -74,6 +75,7 @@ class Sender:
             requests: The round.
             answered: Whether a reply holds an answer to the request at that position.
             wanted: Whether the requests that are still waiting are worth sending.
+            trusted: Whether the model is known to cope. Until it is, requests go one at a time.
         """
         waiting = deque(enumerate(requests))
         flying: dict[int, Usage] = {}
@@ -94,7 +96,7 @@ class Sender:
         try:
             while flying or may_send():
                 # The first request goes alone, to learn the dialect or that the key is bad.
-                limit = self._concurrency if self._conversation.settled else 1
+                limit = self._concurrency if self._conversation.settled and trusted() else 1
                 while len(flying) < limit and may_send():
                     position, request = waiting.popleft()
                     flying[position] = bound = self.bound(request)

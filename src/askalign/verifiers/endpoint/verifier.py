@@ -144,6 +144,7 @@ class EndpointVerifier(OpenVerifier):
             requests,
             answered=lambda position, reply: bool(read(position, reply)),
             wanted=lambda: self.capacity == planned_for,
+            trusted=lambda: self._fallback.follows_format,
         ):
             question, prompt = questions[position], requests[position].text
             if saw_only_part(prompt, reply):
