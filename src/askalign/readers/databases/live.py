@@ -9,7 +9,7 @@ from askalign.errors import InputError
 from askalign.readers.databases.sqlite import sqlite_rows, sqlite_tables
 from askalign.readers.files import File
 from askalign.readers.relational import Table
-from askalign.readers.tables.grids import cell_text
+from askalign.readers.tables.typed import cell_text
 from askalign.support.extras import require
 lazy from askalign.readers.databases.server import server_rows, server_tables
 

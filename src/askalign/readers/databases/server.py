@@ -133,7 +133,10 @@ def _declared_table(found: sa.Table, dialect: sa.Dialect) -> Table:
         elif isinstance(constraint, sa.ForeignKeyConstraint):
             targets = [key.target_fullname.rpartition(".") for key in constraint.elements]
             referenced = tuple(column for _, _, column in targets)
-            table.foreign_keys.append(Reference(names(constraint), targets[0][0], referenced))
+            to = targets[0][0]
+            if schema and "." not in to:  # The server leaves out its default schema.
+                to = f"{dialect.default_schema_name}.{to}"
+            table.foreign_keys.append(Reference(names(constraint), to, referenced))
     for index in found.indexes:
         partial = any(o.endswith("_where") and v is not None for o, v in index.kwargs.items())
         if (
@@ -189,9 +192,7 @@ def _tables(connection: sa.Connection) -> list[Table]:
     metadata = sa.MetaData()
     for schema in schemas:
         wanted = [n for n in inspector.get_table_names(schema) if (schema, n) not in partitions]
-        metadata.reflect(
-            connection, schema, only=wanted, resolve_fks=False, postgresql_ignore_search_path=True
-        )
+        metadata.reflect(connection, schema, only=wanted, resolve_fks=False)
     if connection.dialect.name == "postgresql":
         for schema, name, column, sql_type in connection.execute(sa.text(_POSTGRESQL_TYPES)):
             if (reflected := metadata.tables.get(f"{schema}.{name}")) is not None:

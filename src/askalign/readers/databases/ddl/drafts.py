@@ -77,6 +77,9 @@ class DraftTable:
     def copy_columns(self, other: DraftTable) -> None:
         """Take the columns of `other` that this table lacks, with their permitted values."""
         copies = {c: self.add(replace(c)) for c in other.columns[:] if not self.find(c.name.text)}
+        for copy in copies.values():
+            # PostgreSQL leaves the numbering behind, and elsewhere it is safer to fill the column.
+            copy.identity = copy.identity_always = False
         self.constraints += [
             replace(check, columns=[copies[check.columns[0]]])
             for check in other.constraints
