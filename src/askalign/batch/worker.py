@@ -14,7 +14,7 @@ from askalign.writers import check_output
 def run_job(job: Job, settings: Settings) -> Outcome:
     options = settings.options
     try:
-        inputs = [*files_read(job, settings), job.answers]
+        inputs: list[str | Path] = [*files_read(job, settings), job.answers]
         for output in job.outputs:
             check_output(output, inputs=inputs, dialect=settings.dialect, license=settings.license)
         source, target = read_schema(job.source), read_schema(job.target)

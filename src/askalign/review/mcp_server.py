@@ -14,6 +14,7 @@ lazy from mcp.server.mcpserver.exceptions import ToolError
 from askalign.alignment import Alignment
 from askalign.errors import AskalignError, InputError
 from askalign.loop.aligner import Aligner
+from askalign.loop.result import JobResult
 from askalign.readers import InputFile
 from askalign.review.chat import Chat
 from askalign.support.extras import require
@@ -99,7 +100,7 @@ class Tools:
             wrote = [f"Wrote {self._write(alignment, output)}"] if output else []
             return "\n".join([*_summary(alignment), *wrote])
 
-    def _write(self, alignment: Alignment, output: str) -> Path:
+    def _write(self, alignment: JobResult, output: str) -> Path:
         path = Path(output).expanduser().absolute()
         if os.path.lexists(path) and path not in self._written:
             raise InputError(f"{path} exists, and was not written by this server: name a new file")

@@ -14,6 +14,10 @@ from askalign.verifiers.endpoint.server import Cause, Fault, Server
 MAX_FAILURES = 4
 # The longest that rate limits may hold up every request, in seconds.
 MAX_THROTTLED_SECONDS = 300
+# The wait after a rate limit doubles this often, unless the server asks for a longer one.
+MAX_DOUBLINGS = 4
+# The longest that a failing server's `Retry-After` is honoured.
+MAX_PAUSE_SECONDS = 60
 FREE = Usage(0, 0)
 
 
@@ -56,7 +60,7 @@ class Conversation:
                 case Cause.REJECTED:
                     self.dialect = self._adapt(dialect, fault)
                 case Cause.THROTTLED:
-                    wait = max(self._backoff * 2 ** min(throttled, 4), fault.wait)
+                    wait = max(self._backoff * 2 ** min(throttled, MAX_DOUBLINGS), fault.wait)
                     throttled += 1
                     resume_at = time.monotonic() + wait
                     if resume_at - max(began, self._replied_at) > MAX_THROTTLED_SECONDS:
@@ -114,5 +118,5 @@ class Conversation:
             self._failures += 1
         if self._failures >= MAX_FAILURES:
             return True
-        stop.wait(max(self._backoff * 2**seen, min(fault.wait, 60)))
+        stop.wait(max(self._backoff * 2**seen, min(fault.wait, MAX_PAUSE_SECONDS)))
         return False

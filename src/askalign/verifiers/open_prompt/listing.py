@@ -41,7 +41,7 @@ class Listing:
         by_table: dict[str | None, list[Element]] = {None: []}
         for element in self.elements:
             table = table_of(element, self.schema)
-            by_table.setdefault(table and table.id, []).append(element)
+            by_table.setdefault(table.id if table else None, []).append(element)
         for id, elements in by_table.items():
             if id is not None:
                 yield " ".join(filter(None, [f"Table {spelt(id)}:", _description(self.schema[id])]))
