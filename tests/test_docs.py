@@ -1,13 +1,32 @@
+import doctest
 import re
 import shutil
+from importlib import import_module
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
+WITH_EXAMPLES = [
+    ".".join(file.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+    for file in sorted((ROOT / "src").rglob("*.py"))
+    if ">>> " in file.read_text(encoding="utf-8")
+]
 
 
-def test_the_python_page_runs(tmp_path, monkeypatch):
+@pytest.fixture
+def examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_docstrings_examples_run(module, examples):
+    failed, attempted = doctest.testmod(import_module(module))
+    assert (failed, attempted > 0) == (0, True)
+
+
+def test_the_python_page_runs(tmp_path, examples):
     names = {}
     for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
         exec(block, names)

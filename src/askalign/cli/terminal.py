@@ -1,6 +1,5 @@
-"""Lines and tables for the terminal. Users' text cannot move the cursor or set colours."""
+"""Lines and tables for the terminal."""
 
-import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -8,27 +7,16 @@ from collections.abc import Mapping, Sequence
 import typer
 lazy from rich.cells import cell_len, set_cell_size
 
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from askalign.text.display import counted, escaped, plain
+
+__all__ = ["counted", "plain", "say", "table"]
+
 _GAP = "  "
 _NARROWEST = 12
 
 
-def plain(text: str) -> str:
-    """One line, with control characters spelt out."""
-    return _escaped(" ".join(text.splitlines()).replace("\t", " "))
-
-
-def _escaped(text: str) -> str:
-    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
-
-
 def say(text: str = "", *, err: bool = False) -> None:
-    typer.echo(_escaped(text), err=err)
-
-
-def counted(count: int, noun: str) -> str:
-    plural = re.sub(r"s$", "se", noun).replace("property", "propertie") + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
+    typer.echo(escaped(text), err=err)
 
 
 def table(rows: Sequence[Mapping[str, str]], colours: Sequence[str | None] = ()) -> None:

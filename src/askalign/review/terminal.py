@@ -11,10 +11,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from askalign.alignment import Correspondence
-from askalign.cli.terminal import plain
 from askalign.loop.aligner import Aligner
 from askalign.questions import PERSON, PartnerQuestion, Side
 from askalign.schema import Element, Kind, Relation
+from askalign.text.display import plain
 from askalign.writers.disclosure import Disclosure, disclosures
 
 CANDIDATES_SHOWN = 5
