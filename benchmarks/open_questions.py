@@ -56,7 +56,7 @@ def _proposals(bench):
 
 def _recording(bench, case):
     file = bench.data / "recorded" / "whole-job" / case.suite / f"{case.folder.name}.tsv"
-    return read_recording(file).judgements
+    return read_recording(file).judgements if file.exists() else None
 
 
 def _by_itself(case, recording):
@@ -85,18 +85,18 @@ def strong(bench: Bench) -> None:
         scores = defaultdict(list)
         for case in cases:
             start, recording = proposal(case), _recording(bench, case)
-            found = {
-                "none": [run(start)],
-                "right": [run(start, Simulation(case.matches), 100_000)],
-                "replayed": [run(start, WholeJobReplay(recording))],
-            }
+            for way, verifier in {"none": None, "right": Simulation(case.matches)}.items():
+                scores[way].append((case, case.score(run(start, verifier, 100_000))))
+            if recording is None:
+                continue
             corrupted = [_corrupted(case, start, recording, seed) for seed in SEEDS]
-            found["corrupted, replayed"] = [run(start, WholeJobReplay(one)) for one in corrupted]
-            for way, alignments in found.items():
-                scores[way] += [(case, case.score(alignment)) for alignment in alignments]
-            scores["recording"].append((case, _by_itself(case, recording)))
-            scores["corrupted"] += [(case, _by_itself(case, one)) for one in corrupted]
-        ways = ("none", "right", "recording", "replayed", "corrupted", "corrupted, replayed")
+            for way, each in {"recording": [recording], "corrupted": corrupted}.items():
+                for one in each:
+                    replayed = run(start, WholeJobReplay(one))
+                    scores[way].append((case, _by_itself(case, one)))
+                    scores[f"{way}, replayed"].append((case, case.score(replayed)))
+        ways = ["none", "right", "recording", "recording, replayed"]
+        ways += ["corrupted", "corrupted, replayed"]
         return suite, *(suite_f1(scores[way]) for way in ways)
 
     titles = ["No verifier", "Always right", "Recording", "Replayed", "A third wrong", "Replayed"]

@@ -19,8 +19,8 @@ from askalign.support.arrays import Floats, Ints, Mask
 ATTENTION = np.array([1.0, 0.95, 0.8, 0.6, 0.0])
 ATTENTION_PRIOR = np.array([0.75, 0.1, 0.05, 0.05, 0.05])
 # An attentive answer, in log-odds: `python -m benchmarks authority` fits these on recordings.
-STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.15, 0.2
-PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.4, -2.8, 1.5
+STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.1, 0.1
+PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
 # A partner named without a probability counts as one named with this.
 BARE_PROBABILITY = 0.9
 # A pair's truth is known from this probability on.

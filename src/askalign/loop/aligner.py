@@ -15,6 +15,7 @@ from askalign.inference.calibration import Calibrator, ErrorRates, calibrate
 from askalign.loop.answer_log import AnswerLog, default_path
 from askalign.loop.decisions import UNDECIDED, Change, Decisions
 from askalign.loop.estimate import Estimate, estimate
+from askalign.loop.known_files import read_known
 from askalign.loop.open_answers import question_of, record_of
 from askalign.loop.open_questions import OpenPlanner
 from askalign.loop.options import JobOptions, paths
@@ -75,7 +76,7 @@ class Aligner:
         self._decisions = Decisions(self._log)
         self._known = tuple(paths(given.known))
         for file in self._known:
-            self._decisions.read(file)
+            self._log.notes += read_known(file, self._decisions, self._log)
         self._proposal = propose(*schemas, self._decisions.pairs())
         self._states: dict[str, VerifierState] = {}
         self._rounds: list[Round] = []

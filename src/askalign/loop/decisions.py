@@ -1,9 +1,7 @@
-"""People's decisions: from the log, from mapping files and review sheets, and as they are made."""
+"""People's decisions: from the log, and as they are made."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +9,11 @@ import numpy as np
 
 from askalign.alignment import Correspondence
 from askalign.errors import InputError
-from askalign.loop.answer_log import AnswerLog, digest, state_folder
+from askalign.loop.answer_log import AnswerLog, digest
 from askalign.loop.records import AnswerRecord
 from askalign.proposals.proposal import Proposal
 from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
-from askalign.readers.mappings.mapping_set import MappingSet, name_pairs
+from askalign.readers.mappings.mapping_set import name_pairs
 from askalign.schema import Relation, Schema
 from askalign.support.arrays import Floats, Mask
 
@@ -44,16 +42,16 @@ class Decisions:
         # By the file's path, or in a log of version 1 its name.
         self._imported: dict[tuple[str, Ids], Judgement] = {}
         self._reworded: set[Ids] = set()
-        self._moved: set[Ids] = set()
+        # Left out, since their columns are known only by their places, which have changed.
+        self.moved: set[Ids] = set()
         self._foreign: set[Ids] = set()
-        self._notes: list[str] = []
         for record, version, same_inputs in log.select(AnswerRecord, PERSON):
             for id, judgement in zip(record.targets, record.judgements, strict=True):
                 pair = record.source, id
                 if not version.same_job:
                     self._foreign.add(pair)
                 elif not same_inputs and record.place != log.inputs.place(pair):
-                    self._moved.add(pair)
+                    self.moved.add(pair)
                 else:
                     self._take(pair, Change(judgement, record.comment), record.path or record.file)
                     if version.reworded(pair):
@@ -112,7 +110,7 @@ class Decisions:
                 raise InputError(f"{where}: says both yes and no to {name_pairs([pair])}")
             judgement = max(earlier.judgement, judgement, key=_specificity)
             changes[pair] = Change(judgement, row.comment or earlier.comment)
-        complete = _complete({pair: change.judgement for pair, change in changes.items()})
+        complete = listed_in_full({pair: change.judgement for pair, change in changes.items()})
         revoked = {
             pair: Change(NO)
             for pair in self.confirmed()
@@ -120,71 +118,9 @@ class Decisions:
         }
         return revoked | changes
 
-    def read(self, path: str | os.PathLike[str]) -> None:
-        """Take over a file's decisions. One read before does not undo a later change of mind."""
-        file, given = Path(path), MappingSet.read(path)
-        own = given._replace(rows=[row for row in given.rows if not row.predicted or row.comment])
-        rows, notes = own.place(*self._log.inputs.schemas)
-        remarks = {row[:2]: row.comment for row in rows if row.predicted}
-        rows = self._still_in_place([row for row in rows if not row.predicted])
-        key, listed_pairs = _path_digest(file), {row[:2] for row in rows}
-        changes = {
-            pair: change
-            for pair, change in self.changes_for(rows, path).items()
-            if change.judgement
-            != self._imported.get((key, pair), self._imported.get((file.name, pair)))
-            or change.comment not in (None, self.comments.get(pair))
-        }
-        # A "no partner" that was read before revokes nothing that was confirmed since.
-        complete = _complete({pair: change.judgement for pair, change in changes.items()})
-        changes = {
-            pair: change
-            for pair, change in changes.items()
-            if pair in listed_pairs or any(pair[side] in complete[side] for side in Side)
-            # An undecided row is worth logging only if it takes something back, or says why.
-            if change.judgement != UNSURE or pair in self.judgements or change.comment
-        }
-        if overruled := [
-            pair
-            for pair, change in changes.items()
-            if self.judgements.get(pair) not in (None, UNSURE, change.judgement)
-        ]:
-            notes.append(f"{file.name}: reverses the earlier decision on {name_pairs(overruled)}.")
-        self.change(changes, file)
-        self.change(
-            {
-                pair: Change(self.judgements.get(pair, UNDECIDED), remark)
-                for pair, remark in remarks.items()
-                if pair not in self.comments
-            }
-        )
-        count = len({row[:2] for row in rows if row.match is not None})
-        self._notes += [f"{file.name}: took {count:,} decision{'s' * (count != 1)}.", *notes]
-        if predicted := sum(row.predicted and row.match is not None for row in given.rows):
-            self._notes.append(f"{file.name}: left out {predicted:,} rows that a program decided.")
-
-    def _still_in_place(self, rows: list[Correspondence]) -> list[Correspondence]:
-        """Leave out decisions on columns known only by their place, if those have moved.
-
-        A mapping file does not say what `Phone (2)` stood beside. So the state folder remembers
-        that from the first time that these very decisions were read.
-        """
-        places = {row[:2]: place for row in rows if (place := self._log.inputs.place(row[:2]))}
-        if not places:
-            return rows
-        placed = sorted(repr(row[:3]) for row in rows if row[:2] in places)
-        first, today = (
-            state_folder() / "places" / digest(repr(placed)),
-            repr(sorted(places.items())),
-        )
-        if first.exists() and first.read_text() != digest(today):
-            self._moved |= places.keys()
-            return [row for row in rows if row[:2] not in places]
-        with suppress(OSError):  # A read-only home.
-            if self._log.path:
-                first.parent.mkdir(parents=True, exist_ok=True)
-                first.write_text(digest(today))
-        return rows
+    def imported(self, file: Path, pair: Ids) -> Judgement | None:
+        """What this file said of the pair when it was last read."""
+        return self._imported.get((_path_digest(file), pair), self._imported.get((file.name, pair)))
 
     def pairs(self) -> list[Ids]:
         """The pairs of two elements that people have judged or commented on."""
@@ -198,14 +134,14 @@ class Decisions:
         ]
 
     def no_partner(self) -> tuple[frozenset[str], frozenset[str]]:
-        confirmed, complete = self.confirmed(), _complete(self.judgements)
+        confirmed, complete = self.confirmed(), listed_in_full(self.judgements)
         sources, targets = (complete[side] - {pair[side] for pair in confirmed} for side in Side)
         return sources, targets
 
     def complete(self, proposal: Proposal, verdict: Verdict = Verdict.YES) -> list[Mask]:
         """For each side, the elements whose partners a person has listed, or else skipped."""
         masks = [np.zeros(len(schema), bool) for schema in proposal.schemas]
-        sides = zip(masks, proposal.numbers, _complete(self.judgements, verdict), strict=True)
+        sides = zip(masks, proposal.numbers, listed_in_full(self.judgements, verdict), strict=True)
         for mask, numbers, ids in sides:
             mask[[numbers[id] for id in ids if id in numbers]] = True
         return masks
@@ -226,13 +162,12 @@ class Decisions:
 
     def notes(self, source: Schema, target: Schema) -> Iterator[str]:
         """What a person should look at again."""
-        yield from self._notes
         if foreign := self._foreign - self.judgements.keys():
             yield (
                 f"Logged decisions on {name_pairs(sorted(foreign))} were made for another "
                 "source or target, and do not bind this job. --memory takes them as evidence."
             )
-        if moved := self._moved - self.judgements.keys():
+        if moved := self.moved - self.judgements.keys():
             yield (
                 f"Decisions on {name_pairs(sorted(moved))} are asked again: these columns have "
                 "repeated names or none, and may no longer be the same."
@@ -254,7 +189,7 @@ class Decisions:
             if self.judgements[pair] == YES and NO_PARTNER not in pair:
                 for end in list(enumerate(pair))[: 1 if source.term_list else 2]:
                     shared[end].append(pair)
-        listed_together = _complete(self.judgements)
+        listed_together = listed_in_full(self.judgements)
         if conflicts := [
             pair
             for (side, id), pairs in shared.items()
@@ -275,12 +210,13 @@ def _specificity(judgement: Judgement) -> int:
     return 0 if judgement == UNSURE else 1 + (judgement.relation is not Relation.EXACT)
 
 
-def _complete(
+def listed_in_full(
     judgements: Mapping[Ids, Judgement], verdict: Verdict = Verdict.YES
 ) -> list[frozenset[str]]:
+    """For each side, the elements of which this was said together with NO_PARTNER."""
     about_one = [p for p, said in judgements.items() if NO_PARTNER in p and said.verdict is verdict]
     return [frozenset(pair[side] for pair in about_one) - {NO_PARTNER} for side in Side]
 
 
 def _path_digest(file: Path) -> str:
-    return digest(str(file.resolve()), 8)
+    return digest(str(file.absolute()), 8)
