@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 
 class Kind(StrEnum):
+    """What an element is."""
+
     TABLE = "table"
     COLUMN = "column"
     CLASS = "class"
@@ -30,6 +32,8 @@ class Scope(StrEnum):
 
 
 class LinkType(StrEnum):
+    """How one element is linked to another of the same schema."""
+
     PARENT = "parent"
     PART_OF = "part of"
     DOMAIN = "domain"
@@ -49,6 +53,8 @@ class Relation(StrEnum):
 
 
 class DataType(StrEnum):
+    """The broad type of a column's values, declared or inferred."""
+
     UNKNOWN = ""
     BOOLEAN = "boolean"
     INTEGER = "integer"
@@ -58,12 +64,16 @@ class DataType(StrEnum):
 
 
 class Name(NamedTuple):
+    """A label or a synonym."""
+
     text: str
     scope: Scope = Scope.LABEL
     language: str = ""
 
 
 class Link(NamedTuple):
+    """A link to the element of the same schema whose id is `to`."""
+
     type: LinkType
     to: str
 
@@ -72,13 +82,19 @@ class Link(NamedTuple):
 _LETTERS = re.compile(r"[^\d\s!-/:-@\[-`{-~\u20ac\u00a3\u00b0]+")
 _DIGIT = re.compile(r"\d")
 _WORDS = re.compile(r"a(?: a){2,}")
-_PUNCTUATION_SHOWN = 24
+# Enough for a date with its time, or an address. Longer shapes would each be unique.
+_MAX_SHAPE = 24
+_CHARACTERS_SHAPED = 80
 
 
 def shape(value: str) -> str:
-    """The form of a value without its content: `AB-1234` becomes `a-9999`."""
-    masked = _WORDS.sub("a a a", _DIGIT.sub("9", _LETTERS.sub("a", value[:80])))
-    return masked[:_PUNCTUATION_SHOWN]
+    """The form of a value without its content.
+
+    >>> shape("AB-1234")
+    'a-9999'
+    """
+    masked = _WORDS.sub("a a a", _DIGIT.sub("9", _LETTERS.sub("a", value[:_CHARACTERS_SHAPED])))
+    return masked[:_MAX_SHAPE]
 
 
 @dataclass(frozen=True)
@@ -105,13 +121,18 @@ class Values:
 
     @cached_property
     def shapes(self) -> Counter[str]:
+        """How often each `shape` occurs."""
         shapes: Counter[str] = Counter()
         for value, count in self.counts.items():
             shapes[shape(value)] += count
         return shapes
 
     def examples(self, count: int, *, masked: bool = False) -> list[str]:
-        """The commonest values or, if masked, their shapes. Row order does not matter."""
+        """The `count` commonest values or, if `masked`, shapes. Row order does not matter.
+
+        >>> Values(("Tin", "gold", "tin", "")).examples(2)
+        ['tin', 'gold']
+        """
         return (_commonest_first(self.shapes) if masked else self._ranked)[:count]
 
     @cached_property
@@ -177,7 +198,11 @@ class Declaration(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    """A column, class, property or concept. Its first name is the one to show."""
+    """A table, column, class, property or concept. Its first name is the one to show.
+
+    >>> Element("client.dob", Kind.COLUMN, names=(Name("dob"),)).label
+    'dob'
+    """
 
     id: str
     kind: Kind
@@ -186,10 +211,14 @@ class Element:
     type: DataType = DataType.UNKNOWN
     values: Values = Values()
     links: tuple[Link, ...] = ()
+    # A row must give a value for it: it accepts no NULL, and the database does not fill it.
     required: bool = False
+    # It is the primary key, or a part of it.
     key: bool = False
     obsolete: bool = False
+    # It is there to describe its neighbours, and is never matched itself.
     context_only: bool = False
+    # None for an input that declares nothing, such as a CSV file.
     declaration: Declaration | None = None
     # Other vocabularies' ids for the same thing, as CURIEs or IRIs.
     xrefs: tuple[str, ...] = ()
@@ -214,14 +243,20 @@ class Element:
 
     @property
     def matchable(self) -> bool:
+        """Whether it may be proposed as one end of a pair."""
         return not (self.obsolete or self.context_only or self.kind is Kind.TABLE)
 
-    def linked(self, *relations: LinkType) -> list[str]:
-        return [link.to for link in self.links if link.type in relations]
+    def linked(self, *types: LinkType) -> list[str]:
+        """The ids that its links of these types lead to."""
+        return [link.to for link in self.links if link.type in types]
 
 
 def group_id(members: Iterable[str]) -> str:
-    """The id of several columns taken as one element."""
+    """The id of several columns taken as one element, given the ids of these `members`.
+
+    >>> group_members(group_id(["first", "last"]))
+    ['first', 'last']
+    """
     return json.dumps(list(members), ensure_ascii=False)
 
 
@@ -236,12 +271,18 @@ def group_members(id: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Schema:
-    """The elements of one input, in the input's order. Every link leads to one of them."""
+    """The elements of one input, in the input's order. Every link leads to one of them.
+
+    >>> schema = Schema("crm.csv", (Element("Name", Kind.COLUMN),))
+    >>> "Name" in schema, schema.resolve(" name")
+    (True, 'Name')
+    """
 
     name: str
     elements: tuple[Element, ...] = field(repr=False)
     # Tells this input from others when naming the answer log: a resolved path, say. No secrets.
     origin: str = ""
+    # The IRI that each prefix of a CURIE stands for.
     prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
     # Whatever the reader skipped or guessed.
     notes: tuple[str, ...] = ()
@@ -297,9 +338,11 @@ class Schema:
         return ids
 
     def parents(self, element: Element) -> list[Element]:
+        """A column's table, or a term's broader terms, in the order of their ids."""
         return [self[id] for id in sorted(element.linked(LinkType.PARENT))]
 
     def children(self, element: Element) -> list[Element]:
+        """A table's columns, or a term's narrower terms, in the order of their ids."""
         return self._children.get(element.id, [])
 
     def extended(self, elements: Iterable[Element]) -> Schema:
@@ -325,7 +368,7 @@ def with_named_groups(
 
 
 def group_of(members: Sequence[Element], joint: str = " ") -> Element:
-    """Several columns as one element, whose values are theirs joined."""
+    """Several columns as one element, whose values are theirs with `joint` between them."""
     rows = zip(*(member.values.cells for member in members), strict=False)
     return Element(
         group_id(member.id for member in members),

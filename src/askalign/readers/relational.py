@@ -79,6 +79,8 @@ class Reference(NamedTuple):
 
 @dataclass
 class Column:
+    """A column as its reader finds it."""
+
     name: str
     type: DataType = DataType.UNKNOWN
     description: str = ""
@@ -94,6 +96,8 @@ class Column:
 
 @dataclass
 class Table:
+    """A table as its reader finds it. Its `schema` tells it from others of its name."""
+
     # Blank for an input that is one table, whose columns then stand alone.
     name: str
     columns: list[Column] = field(default_factory=list)
@@ -108,7 +112,11 @@ class Table:
 
 
 def distinct_ids(names: Sequence[str]) -> list[str]:
-    """The names themselves, except that repeated and blank ones get an id that no other has."""
+    """The names themselves, except that repeated and blank ones get an id that no other has.
+
+    >>> distinct_ids(["phone", "phone", ""])
+    ['phone', 'phone (2)', '(column 3)']
+    """
     taken = set(names)
     seen: Counter[str] = Counter()
     ids = []

@@ -29,6 +29,7 @@ CREATE TABLE "odd one"."Line ""A" (
 );
 CREATE TABLE "odd one".client (id int PRIMARY KEY REFERENCES client) ;
 CREATE TABLE vip (since date) INHERITS (client);
+COMMENT ON COLUMN vip.tier IS 'Its own';
 CREATE TABLE sale_rest PARTITION OF sale DEFAULT;
 CREATE MATERIALIZED VIEW totals AS SELECT sum(total) FROM sale;
 CREATE RULE twice AS ON UPDATE TO vip DO ALSO (NOTIFY a; NOTIFY b);
