@@ -1,0 +1,45 @@
+// Two columns of names with lines between them: for tables, their columns, and hierarchies.
+
+import { clipped, html, svg } from "dom.js";
+import { STATUSES } from "wording.js";
+
+// A .node's height, and that with the gap under it.
+const [NODE_HEIGHT, PITCH] = [26, 30];
+
+// `columns` has each side's nodes: {key, label, note, depth, loose, current, status, open}.
+// Each link is {keys, status, width, label, current}; one with an end that is not shown is left out.
+export function bridge({ headings, columns, links }) {
+  const places = columns.map((nodes) => new Map(nodes.map((node, at) => [node.key, at])));
+  const lines = links.filter(({ keys }) => keys.every((key, side) => places[side].has(key))).map((link) => {
+    const [from, to] = link.keys.map((key, side) => places[side].get(key) * PITCH + NODE_HEIGHT / 2);
+    const path = svg("path", {
+      d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}`,
+      class: link.current && "current",
+      "stroke-width": link.width ?? (link.current ? 3 : 1.5),
+      "data-status": link.status,
+    }, svg("title", {}, link.label));
+    return { ...link, path };
+  });
+  const light = (side, key) => lines.forEach((line) => line.path.classList.toggle("lit", line.keys[side] === key));
+
+  const [left, right] = columns.map((nodes, side) => html("div", {}, nodes.map((node) =>
+    html("button", {
+      class: `node ${node.loose ? "loose" : ""} ${node.current ? "current" : ""}`,
+      style: `--depth: ${node.depth ?? 0}`,
+      "data-status": node.status,
+      disabled: !node.open,
+      onclick: node.open,
+      onpointerenter: () => light(side, node.key),
+      onpointerleave: () => light(side, NaN),
+    }, clipped(node.label), node.note && html("small", {}, node.note)))));
+  const height = PITCH * Math.max(1, ...columns.map((nodes) => nodes.length));
+  return html("div", { class: "bridge" },
+    html("small", { class: "clip" }, headings[0]), html("span", {}), html("small", { class: "clip" }, headings[1]),
+    left,
+    svg("svg", { viewBox: `0 0 100 ${height}`, height, preserveAspectRatio: "none" }, lines.map((line) => line.path)),
+    right);
+}
+
+export const legend = () =>
+  html("div", { class: "inline wrap legend" },
+    ["confirmed", "match", "doubtful"].map((status) => html("small", { "data-status": status }, STATUSES[status])));
