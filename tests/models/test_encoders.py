@@ -50,7 +50,9 @@ def test_a_conversion_is_kept_for_its_revision_only(copy, monkeypatch):
     monkeypatch.setattr(store, "fetch_weights", lambda *_: None)
     for commit in "aab":
         monkeypatch.setitem(hub.REVISIONS, ENGLISH, commit * 40)
-        store.converted(ENGLISH, lambda _, folder: conversions.append(folder), otherwise="")
+        store.converted(
+            ENGLISH, lambda _, folder: conversions.append(folder), kind="encoder", otherwise=""
+        )
     assert len(conversions) == 2
 
 

@@ -30,7 +30,7 @@ class Encoder:
     """`model` is a hub name or a folder, with BERT's architecture."""
 
     def __init__(self, model: str) -> None:
-        folder = converted(model, _convert, check=_check, otherwise=_OTHERWISE)
+        folder = converted(model, _convert, kind="encoder", check=_check, otherwise=_OTHERWISE)
         self._pool = Pooling.load(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()

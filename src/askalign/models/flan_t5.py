@@ -21,7 +21,7 @@ _PER_WORKER = 4
 
 class FlanT5(LanguageModel):
     def __init__(self, model: str) -> None:
-        folder = converted(model, _convert, otherwise="go without it: --verifier none")
+        folder = converted(model, _convert, kind="t5", otherwise="go without it: --verifier none")
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._model = ctranslate2.Translator(str(folder), inter_threads=workers(), intra_threads=1)
         self.yes, self.no = answer_tokens(self._tokenizer)

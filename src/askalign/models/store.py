@@ -33,6 +33,7 @@ def converted(
     model: str,
     convert: Callable[[Path, Path], None],
     *,
+    kind: str,
     otherwise: str,
     check: Callable[[Path], None] | None = None,
 ) -> Path:
@@ -41,6 +42,7 @@ def converted(
     Args:
         model: A name on the hub, or a folder.
         convert: Given the original's folder, fills a new one.
+        kind: What it is converted into. Each kind has a folder of its own.
         otherwise: What a user who cannot get the model can do instead.
         check: Given the original's settings, raises ValueError if it cannot be converted.
     """
@@ -53,7 +55,7 @@ def converted(
         else f"{model}-{revision(model)}"
     )
     name = "".join(c if c.isalnum() else "-" for c in key[-_MAX_FOLDER_NAME:])
-    folder = cache_folder() / f"models-{_CONVERSION}" / name
+    folder = cache_folder() / f"models-{_CONVERSION}" / kind / name
     if not folder.exists():
         with _explained(model, otherwise):
             original = checked_settings(model, check, otherwise=otherwise)
