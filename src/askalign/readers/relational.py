@@ -23,7 +23,7 @@ from askalign.schema import (
 _TYPES = {
     DataType.BOOLEAN: r"bool(ean)?|bit|logical|flag|yes ?/? ?no",
     DataType.INTEGER: r"u?(tiny|small|medium|big|huge)?(int(eger)?|serial)\d*|long|short|byte"
-    r"|\w+integer|unsigned\w+|(number|numeric|decimal)(?= ?\(\d+(, ?0)?\))",
+    r"|\w+integer|unsigned\w+|(number|numeric|decimal)(?= ?\((\d+|\*(?=,))(, ?0)?\))",
     DataType.NUMBER: r"num(ber|eric)?|dec(imal)?|big(numeric|decimal)"
     r"|(binary_)?(float|double|real)\d*|(small)?money|currency",
     DataType.DATE: r"(small)?date\w*|timestamp\w*",

@@ -181,6 +181,7 @@ def test_comments_describe_columns(read):
         ("ALTER TABLE t ADD c int, d int\nALTER TABLE t DROP COLUMN a, b\nGO", "t.c t.d"),
         ("ALTER TABLE t RENAME TO u; CREATE TABLE t (c int);", "u.a u.b t.c"),
         ("RENAME TABLE t TO u;", "u.a u.b"),
+        ("CREATE TABLE my-project.s.u (c-1 int, d int, d date);", "t.a t.b u.c-1 u.d u.d (2)"),
         ("ALTER TABLE t ADD (c NUMBER(3)) DROP (a);", "t.b t.c"),
         ("ALTER TABLE t ADD type int, ALTER type TYPE text, DROP a;", "t.b t.type"),
         ("ALTER TRIGGER g ENABLE;\nCREATE TABLE u (c VARCHAR2(9))\n/\n", "t.a t.b u.c"),

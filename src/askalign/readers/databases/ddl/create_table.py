@@ -80,7 +80,7 @@ def _read_like(cursor: Cursor, table: DraftTable, catalog: Catalog) -> None:
 
 
 def read_items(items: Sequence[Sequence[Token]], table: DraftTable, catalog: Catalog) -> None:
-    """Add columns and constraints to `table`. A column that it has already is defined anew."""
+    """Add columns and constraints to `table`. A column that it had before is defined anew."""
     defined = set()
     for item in items:
         cursor = Cursor(item)
@@ -95,7 +95,7 @@ def read_items(items: Sequence[Sequence[Token]], table: DraftTable, catalog: Cat
         else:
             name = cursor.identifier()
             column = table.find(name.text)
-            if not column or (column in defined and column.name.text != name.text):
+            if not column or column in defined:
                 column = table.add(DraftColumn(name))
             defined.add(column)
             read_definition(cursor, column, table, catalog)

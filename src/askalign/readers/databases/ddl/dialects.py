@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 # A script shows its dialect in its first tables, so a long one need not be searched to its end.
-_CHARACTERS_SEARCHED = 200_000
+_CHARACTERS_SEARCHED = 50_000
 # The dialect with the most kinds of sign wins, and in a tie the first. The names are sqlglot's.
 _SIGNS = {
     "snowflake": r"\btimestamp_[nl]tz\b \(16777216\) \btransient\stable\b \bautoincrement\sstart\b"

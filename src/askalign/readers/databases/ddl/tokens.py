@@ -147,16 +147,17 @@ class Cursor:
 
     def identifier(self) -> Identifier:
         token = self.next()
-        return Identifier(token.text, quoted=token.kind != "word")
+        name = Identifier(token.text, quoted=token.kind != "word")
+        # BigQuery's projects have hyphens, and so do names that people type.
+        while token.kind == "word" and not self.peek().spaced and self.take("-"):
+            name = Identifier(f"{name.text}-{self.next().text}")
+        return name
 
     def dotted(self) -> list[Identifier]:
         """The parts of a name such as `shop.client.id`."""
         parts = [self.identifier()]
-        while sign := self.take(".", "-"):
-            if sign == "-":  # BigQuery's projects.
-                parts[-1] = Identifier(f"{parts[-1].text}-{self.next().text}")
-            else:
-                parts.append(Identifier() if self.peek().key == "." else self.identifier())
+        while self.take("."):
+            parts.append(Identifier() if self.peek().key == "." else self.identifier())
         return parts
 
     def qualified_name(self) -> QualifiedName:
