@@ -45,6 +45,12 @@ def test_stray_quotes_merge_no_rows(read):
         read(late)
 
 
+def test_a_code_fence_is_no_record_and_totals_are_noted(file):
+    (table,) = read_tables(file("t.csv", "```csv\nsku,qty\nA,1\nTotal,1\n```"))
+    assert [*table.rows] == [["A", "1"], ["Total", "1"]]
+    assert "row 4 as a record" in table.notes[-1]
+
+
 def test_what_mysql_exports(read):
     text = r'id,note,smoker / 1,"said \"hi\" in C:\temp","Y" / 2,"a\\b",\N'
     assert read(text)[1] == [["1", r'said "hi" in C:\temp', "Y"], ["2", r"a\b", ""]]

@@ -77,7 +77,7 @@ def generate(seed):
         text,
         delimiter=r.choice(",,;\t|"),
         quoting=r.choice([csv.QUOTE_MINIMAL] * 3 + [csv.QUOTE_ALL]),
-        lineterminator=r.choice(["\n", "\r\n"]),
+        lineterminator=r.choice(["\n", "\r\n"] * 5 + ["\r\r\n"]),
     ).writerows([*top, *body])
     ids = [name or f"(column {at})" for at, name in enumerate(names, 1)]
     return text.getvalue(), (ids, rows), shape == "plain" and (common or bool(rows))

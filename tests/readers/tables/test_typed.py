@@ -117,6 +117,7 @@ def test_open_document_codes_and_merged_cells(tmp_path):
         + cell("02139", 'office:value-type="float" office:value="2139"'),
         "<table:covered-table-cell/>"
         + cell("1.5", 'office:value-type="float" office:value="1.52"'),
+        cell("Bolt") + cell("36:00", 'office:value-type="time" office:time-value="PT36H00M00S"'),
     ]
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
@@ -132,7 +133,7 @@ def test_open_document_codes_and_merged_cells(tmp_path):
             + "".join(f"<table:table-row>{row}</table:table-row>" for row in table)
             + "</table:table></office:spreadsheet></office:body></office:document-content>",
         )
-    assert rows(tmp_path / "t.ods") == [["Acme", "02139"], ["Acme", "1.52"]]
+    assert rows(tmp_path / "t.ods") == [["Acme", "02139"], ["Acme", "1.52"], ["Bolt", "36:00"]]
 
 
 def test_parquet_loses_no_digit(tmp_path):

@@ -21,7 +21,7 @@ SAMPLE_ROWS = 2000
 # Spreadsheets count days from here. The serial numbers taken for dates are those of 1927 to 2063.
 _DAY_ZERO = date(1899, 12, 30)
 _SERIAL = re.compile(r"[1-5]\d{4}")
-_DATE_HEADER = re.compile(r"\b(date|dob)\b(?! (id|key|code)\b)")
+_DATE_HEADER = re.compile(r"\b(date|dob|dt)\b(?! (id|key|code)\b)")
 _TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 # So many rows tell whether the table has decimal commas.
 _ROWS_FOR_DECIMALS = 20
@@ -34,9 +34,9 @@ def data_table(grid: Grid) -> Table:
         rows = [*map(shortened, spotted)]
     else:
         rows = sample(map(itemgetter(1), _with_progress(grid.rows)), shortened)
-    # A rule of dashes or a closing code fence is no record, unless the table has only such signs.
+    # A rule of dashes is no record, unless the table has only such signs.
     rows = [row for row in rows if any(map(str.isalnum, "".join(row)))] or rows
-    if len(rows) > 1 and _TOTAL.fullmatch(rows[-1][0]):
+    if len(rows) > 1 and is_totals(rows[-1]):
         rows.pop()
         grid.notes.append("took no values from the row of totals")
     table = sampled_table(grid.header, rows)
@@ -77,6 +77,10 @@ def sample[T](rows: Iterable[T], keep: Callable[[T], T] = lambda row: row) -> li
         if (slot := chance() * (position + 1)) < SAMPLE_ROWS:
             kept[int(slot)] = position, keep(row)
     return [row for _, row in sorted(kept)]
+
+
+def is_totals(last_row: Row) -> bool:
+    return _TOTAL.fullmatch(last_row[0]) is not None
 
 
 def shortened(row: Row) -> Row:

@@ -16,6 +16,7 @@ from askalign.readers.tables.layout import NULL, Layout
 MIN_BYTES_TO_SPOT = 32 << 20
 # A jump can land inside a cell with line breaks. If more than this share do, they are no help.
 _MAX_MISSED_SHARE = 0.1
+_FENCE = "```"
 
 
 class DelimitedFile:
@@ -30,6 +31,8 @@ class DelimitedFile:
         """The rows that hold anything, with their numbers."""
         reader = self.dialect.reader(self.text.lines())
         declared = DECLARATION.match(self.text.head) is not None
+        # A table copied from a chat or a README may have brought its code fence along.
+        fence = [_FENCE] if self.text.head.startswith(_FENCE) else None
         line = 1  # Where the next row starts.
         width = short_rows = 0
         is_short = False
@@ -45,11 +48,11 @@ class DelimitedFile:
                     self._check_is_one_record(row, line)
                 line = reader.line_num + 1
                 is_filled = row and (row[0].strip() or "".join(row).strip())
-                if is_filled and (number > 1 or not declared):
+                if is_filled and row != fence and (number > 1 or not declared):
                     yield number, _without_nulls(row) if NULL in row else row
         except csv.Error as error:
             raise InputError(f"{self.file}, line {line}: {_cause(error)}") from None
-        if is_short and short_rows == 1 and not self.text.ends_line:
+        if is_short and short_rows == 1 and not self.text.ends_line and not fence:
             raise InputError(
                 f"{self.file}, line {line - 1}: the last row lacks cells, so the file looks cut "
                 "short; if it is whole, end it with a line break"

@@ -120,7 +120,8 @@ def detect_dialect(text: Text) -> Dialect:
         ]
 
     usual = [trial for trial in trials(_USUAL_SEPARATORS) if trial.is_plausible]
-    rivals = [trial for trial in usual if trial.is_even] or usual
+    # A comma and a space in each of a few lines may be prose.
+    rivals = [trial for trial in usual if trial.is_even and not trial.dialect.spaced] or usual
     rivals = rivals or [t for t in trials(_RARE_SEPARATORS) if t.is_even and len(t.rows) > 1]
     if not rivals:
         _check_not_spaced(head, file)

@@ -184,7 +184,8 @@ def weigh(row: Row, records: Sequence[Row]) -> Evidence:
             evidence.lone_years += own is Form.YEAR
         else:
             evidence.alike += 1
-            evidence.plainly_values += own not in (Form.YEAR, Form.INTEGER) and bool(column)
+            fits = own in map(form, column) or own is usual
+            evidence.plainly_values += fits and own not in (Form.YEAR, Form.INTEGER)
     return evidence
 
 

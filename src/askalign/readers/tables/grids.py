@@ -69,6 +69,9 @@ def _workbook_grids(file: InputFile) -> list[Grid]:
             grid, _ = _grid(head, sheet.rows, where=f"{file}, sheet {sheet.name}", file=file)
             grid.sheet, grid.unreadable = sheet.name, sheet.unreadable
             grids.append(grid)
+    if grids and ending(file) in (".xls", ".xlsb"):
+        lost = "zeros that only a number format shows, as in 02139, are not read from this format"
+        grids[0].input_notes.append(f"{lost}; to keep them, save it as .xlsx")
     if prose:
         grids[0].input_notes.append(f"skipped the sheet {', '.join(prose)}, which is not a table")
     return grids

@@ -1,6 +1,7 @@
 """The first rows of a table, while it is not yet known which of them is the header."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from askalign.errors import InputError
 from askalign.readers.input_file import InputFile
@@ -19,12 +20,15 @@ class Head:
         self.numbers = [number for number, _ in rows]
         self.rows = [row for _, row in rows]
         self.widths = [len(filled(row)) for row in self.rows]
+        # Some programs write an empty line after every row.
+        steps = [lower - upper for upper, lower in pairwise(self.numbers)]
+        self._step = 2 if len(steps) > 1 and not any(step % 2 for step in steps) else 1
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def adjoins_next(self, at: int) -> bool:
-        return at + 1 < len(self) and self.numbers[at + 1] == self.numbers[at] + 1
+        return at + 1 < len(self) and self.numbers[at + 1] == self.numbers[at] + self._step
 
     def weigh(self, at: int) -> Evidence:
         """A row against the table below it, which ends where words follow an empty row."""

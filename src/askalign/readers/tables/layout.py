@@ -73,5 +73,7 @@ class Layout:
 
 def _has_space_beside_quote(block: bytes, separator: bytes) -> bool:
     """Some readers take ` "a"` for a quoted cell, and others for text that holds quotes."""
-    opening = any(before + b' "' in b"\n" + block for before in (separator, b"\n"))
-    return opening or any(b'" ' + after in block for after in (separator, b"\r", b"\n", b" "))
+    if b' "' not in block and b'" ' not in block:
+        return False
+    edges = (separator, b"\r", b"\n", b" ")
+    return block.startswith(b' "') or any(e + b' "' in block or b'" ' + e in block for e in edges)

@@ -137,7 +137,7 @@ def _is_detail(row: Row) -> bool:
     label, *values = filled(row)
     if len(values) != 1 or not label.endswith(":") or values[0].endswith(":"):
         return False
-    return " " in values[0] or not has_header_word(values[0])
+    return not has_header_word(values[0])
 
 
 def _may_be_name(title: Row, *, below: Evidence) -> bool:

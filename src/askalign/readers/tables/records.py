@@ -11,6 +11,8 @@ from askalign.readers.tables.head import second_table_error
 
 # As many records as show the forms of the columns.
 _RECORDS_KEPT = 20
+# Empty rows are routine once there have been so many, and one row in so many is.
+_ROUTINE_GAPS = 4
 
 
 def records(
@@ -24,10 +26,13 @@ def records(
     # In a data dictionary, every record is made of words such as `name`.
     roles = column_roles(header)
     wordy = "column" in roles and bool(roles.keys() & {"type", "description"})
-    expected = apart_until = 0
+    expected = apart_until = gaps = 0
     for number, row in rows:
         if number != expected and expected:
-            apart_until = number + 1  # A table after an empty row may have a title.
+            gaps += 1
+            # Some programs write an empty line after every row, which then sets nothing apart.
+            if gaps < _ROUTINE_GAPS or _ROUTINE_GAPS * gaps < number:
+                apart_until = number + 1  # A table after an empty row may have a title.
         expected = number + 1
         if row == repeated:
             if not has_repeats:

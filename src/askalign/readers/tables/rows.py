@@ -10,6 +10,7 @@ from askalign.errors import InputError
 from askalign.readers.formats import TABLE_FORMATS, file_format
 from askalign.readers.input_file import InputFile
 from askalign.readers.relational import Column, Table, table_elements
+from askalign.readers.tables.data import is_totals
 from askalign.readers.tables.grid import Grid, Numbered
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.sources import named_grids
@@ -87,6 +88,7 @@ def _ids(grids: list[Grid]) -> Iterator[tuple[str, list[str]]]:
 
 def _records(grid: Grid) -> Iterator[Numbered]:
     expected = empty = 0
+    row: Sequence[str] = ()
     for number, row in grid.rows:
         if expected and number > expected:
             if len(row) == 1:  # In a lone column, an empty line is a missing value.
@@ -95,5 +97,7 @@ def _records(grid: Grid) -> Iterator[Numbered]:
                 empty += number - expected
         expected = number + 1
         yield number, row
+    if row and is_totals(row):
+        grid.notes.append(f"kept row {expected - 1} as a record, though it looks like totals")
     if empty:
         grid.notes.append(f"skipped rows with nothing in them: {empty:,}")

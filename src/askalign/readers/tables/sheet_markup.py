@@ -40,7 +40,10 @@ _BUILT_IN_FORMATS = {"20": "h:mm"}
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
-_ODS_SIGNS = re.compile(rb'rows-spanned="(?!1")|<text:p>0[\d -]|formula="[^"]*"\s*/>')
+_ODS_SIGNS = re.compile(
+    rb'rows-spanned="(?!1")|<text:p>0[\d -]|time-value="PT(?!([01]\d|2[0-3])H)|formula="[^"]*"\s*/>'
+)
+_ODS_DURATION = re.compile(r"-?[\d:.,]+")
 _ODS_CODE = re.compile(r"0[\d -]+")
 
 
@@ -189,6 +192,10 @@ def _add_ods_row(markup: Markup, cells: ElementTree.Element, rows: range) -> Non
         kind, text = cell.get(f"{_OFFICE}value-type"), "".join(cell.itertext()).strip()
         if kind == "float" and _ODS_CODE.fullmatch(text):
             show = partial(_as_code, re.sub(r"\d", "0", text))
+            shown += [(at, show) for at in range(column, column + repeats)]
+        elif kind == "time" and _ODS_DURATION.fullmatch(text):
+            # Calamine gives a day or more as it is stored: PT36H00M00S.
+            show = partial(re.sub, r"^-?P.*", text)
             shown += [(at, show) for at in range(column, column + repeats)]
         elif not kind and not text and cell.get(f"{_TABLE}formula"):
             markup.uncomputed = markup.uncomputed or f"row {rows[0] + 1}"

@@ -27,8 +27,8 @@ _UNIT = re.compile(
     r"|eur|usd|gbp|chf|[ymd]+[-/.][ymd/.-]+)",
     re.IGNORECASE,
 )
-# What a survey tool writes for its own use: {"ImportId":"QID1"}
-_MACHINE_LABEL = re.compile(r'\{\s*"\w+":.*\}')
+# What Qualtrics writes under its questions: {"ImportId":"QID1"}
+_MACHINE_LABEL = re.compile(r'\{\s*"ImportId":.*\}')
 
 
 def is_title(row: Row) -> bool:
@@ -75,8 +75,8 @@ def describes_columns(head: Head, at: int) -> bool:
         return False
     cells = [cell for cell in filled(row) if form(cell) is not Form.ABSENT]
     later = [cell for row in head.rows[at + 1 :] for cell in filled(row)]
-    if len(cells) > 1 and all(map(_MACHINE_LABEL.fullmatch, cells)):
-        return not all(map(_MACHINE_LABEL.fullmatch, later)) or "ImportId" in cells[0]
+    if any(map(_MACHINE_LABEL.fullmatch, cells)):
+        return not any(map(_MACHINE_LABEL.fullmatch, later))
     evidence = head.weigh(at)
     questions = sum(cell.endswith("?") for cell in cells)
     if questions > 1 and 2 * questions >= len(cells) and not any(c.endswith("?") for c in later):
