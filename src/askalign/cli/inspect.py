@@ -9,8 +9,11 @@ from askalign.cli.inputs import Columns, Encoding, Format, Header, Separator
 from askalign.cli.terminal import counted, say, table
 lazy from askalign.readers import InputFile, read_schema
 lazy from askalign.readers.terms.roles import parse_columns
+lazy from askalign.schema import Values
 
-_ELEMENTS_SHOWN = 60
+# What fits a terminal: rows, values in a row, and the characters of a value and of a description.
+_ELEMENTS_SHOWN, _VALUES_SHOWN = 60, 3
+_VALUE_LENGTH, _DESCRIPTION_LENGTH = 30, 80
 
 
 def inspect(
@@ -48,8 +51,8 @@ def inspect(
                 if getattr(element, flag)
             ),
             "links": "; ".join(f"{link.type} {schema[link.to].title}" for link in element.links),
-            "values": ", ".join(value[:30] for value in element.values.examples(3)),
-            "description": element.description[:80],
+            "values": _values(element.values),
+            "description": element.description[:_DESCRIPTION_LENGTH],
         }
         for element in schema.elements[: None if all else _ELEMENTS_SHOWN]
     ]
@@ -58,3 +61,8 @@ def inspect(
         say(f"... and {len(schema) - len(rows):,} more; --all lists them.")
     for note in schema.notes:
         say(f"note: {note}", err=True)
+
+
+def _values(values: Values) -> str:
+    examples = ", ".join(value[:_VALUE_LENGTH] for value in values.examples(_VALUES_SHOWN))
+    return f"permits {examples}" if values.permitted and examples else examples

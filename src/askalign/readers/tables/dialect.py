@@ -84,6 +84,11 @@ class _Trial:
         return not self.failed and self.even_rows == len(self.rows) > 0
 
     @property
+    def may_begin_with_prose(self) -> bool:
+        """As the title `Sales, first quarter` does, which then only happens to split evenly."""
+        return self.dialect.spaced or all(cell.startswith(" ") for cell in self.rows[0][1:])
+
+    @property
     def is_plausible(self) -> bool:
         if not self.split_rows:
             return False
@@ -120,8 +125,7 @@ def detect_dialect(text: Text) -> Dialect:
         ]
 
     usual = [trial for trial in trials(_USUAL_SEPARATORS) if trial.is_plausible]
-    # A comma and a space in each of a few lines may be prose.
-    rivals = [trial for trial in usual if trial.is_even and not trial.dialect.spaced] or usual
+    rivals = [trial for trial in usual if trial.is_even and not trial.may_begin_with_prose] or usual
     rivals = rivals or [t for t in trials(_RARE_SEPARATORS) if t.is_even and len(t.rows) > 1]
     if not rivals:
         _check_not_spaced(head, file)

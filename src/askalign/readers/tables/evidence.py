@@ -37,6 +37,8 @@ WORDED = 0.5
 _MAX_HEADER_WORDS = 4
 # A column has a form if this share of its cells do, as seen in so many rows and characters.
 _MOST, _ROWS_SEEN, _CHARACTERS_SEEN = 0.7, 20, 100
+# Between the columns of a series.
+_MAX_YEARS_APART = 50
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _INTEGER = re.compile(r"[-+]?\d{1,18}")
@@ -215,7 +217,9 @@ def _is_series(row: Row, records: Sequence[Row]) -> bool:
         return False
     if forms[0] in (Form.YEAR, Form.DATE, Form.TIME):
         below = [form(cell) for record in records[:_ROWS_SEEN] for cell in record]
-        return 2 * below.count(forms[0]) <= len(forms) * len(records[:_ROWS_SEEN]) / 2
+        is_rare_below = 4 * below.count(forms[0]) <= len(forms) * len(records[:_ROWS_SEEN])
+        jumps = [abs(after - before) for before, after in pairwise(integers(row))]
+        return is_rare_below and all(jump <= _MAX_YEARS_APART for jump in jumps)
     numbers = integers(row)
     if numbers and numbers == [*range(len(filled(row)))]:
         return True

@@ -6,7 +6,7 @@ from itertools import pairwise
 from askalign.errors import InputError
 from askalign.readers.input_file import InputFile
 from askalign.readers.tables.evidence import Evidence, filled, is_all_text, weigh
-from askalign.readers.tables.grid import Numbered
+from askalign.readers.tables.grid import Numbered, Row
 
 # Of names, and again of descriptions. Survey tools write two rows of those.
 MAX_STACKED_ROWS = 3
@@ -32,7 +32,7 @@ class Head:
 
     def weigh(self, at: int) -> Evidence:
         """A row against the table below it, which ends where words follow an empty row."""
-        below = []
+        below: list[Row] = []
         for lower in range(at + 1, len(self)):
             row = self.rows[lower]
             words_apart = not self.adjoins_next(lower - 1) and is_all_text(row)

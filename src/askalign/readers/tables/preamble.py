@@ -23,35 +23,50 @@ def find_start(head: Head) -> tuple[int, bool]:
     evidence, share = head.weigh(start), header_word_share(head.rows[start])
     if evidence.is_header and (evidence.unlike or share > WORDED):
         return start, True
-    # A header with blanks looks like a title.
-    for at in reversed(range(start)):
-        row, either = head.rows[at], ([at], [start], [])
-        cause = f"the header may be row {head.numbers[at]} or row {head.numbers[start]}"
-        if is_title(row) and head.adjoins_next(at) and _may_be_name(row, below=evidence):
-            if len(row) == 1:
-                cause += f", or it is one column ({head.file.option('separator', 'none')})"
-            raise head.ambiguous(cause, *either)
-        if is_title(row) or _is_comment(row) or not is_all_text(row):
-            continue
-        above = head.weigh(at)
-        undoubted = head.adjoins_next(at) and not above.may_be_record and not evidence.header_words
-        if evidence.alike and (above.is_header or undoubted) and not _is_detail(row):
-            return at, True
-        if not head.adjoins_next(at) and (evidence.is_header or _is_detail(row)):
-            continue
-        if groups_next_row(head, at):
-            break
-        if header_word_share(row) > WORDED > share:
-            return at, True
-        if above.may_be_record and evidence.is_record:
-            continue
-        if not evidence.is_header or header_word_share(row) > share:
-            raise head.ambiguous(cause, *either)
+    if (above := _names_above(head, start, evidence)) is not None:
+        return above, True
     if evidence.is_record:
         return _first_record(head, start), False
     if evidence.may_be_record:
         raise head.ambiguous(f"row {head.numbers[start]} may be a header or a record", [start], [])
     return start, True
+
+
+def _names_above(head: Head, start: int, evidence: Evidence) -> int | None:
+    """A header with blanks looks like a title. `evidence` is of the first full row, at `start`."""
+    share = header_word_share(head.rows[start])
+    for at in reversed(range(start)):
+        row, adjoins = head.rows[at], head.adjoins_next(at)
+        cause = f"the header may be row {head.numbers[at]} or row {head.numbers[start]}"
+        if is_title(row) and adjoins and _may_be_name(row, below=evidence):
+            if len(row) == 1:
+                cause += f", or it is one column ({head.file.option('separator', 'none')})"
+            raise head.ambiguous(cause, [at], [start], [])
+        if not _may_be_names(row) or _has_wordier_row_above(head, at):
+            continue
+        own = head.weigh(at)
+        undoubted = adjoins and not own.may_be_record and not evidence.header_words
+        if evidence.alike and (own.is_header or undoubted) and not _is_detail(row):
+            return at
+        if not adjoins and (evidence.is_header or _is_detail(row)):
+            continue
+        if groups_next_row(head, at):
+            return None
+        if header_word_share(row) > WORDED > share:
+            return at
+        if not (own.may_be_record and evidence.is_record):
+            raise head.ambiguous(cause, [at], [start], [])
+    return None
+
+
+def _may_be_names(row: Row) -> bool:
+    return is_all_text(row) and not is_title(row) and not _is_comment(row)
+
+
+def _has_wordier_row_above(head: Head, at: int) -> bool:
+    if not at or not head.adjoins_next(at - 1) or not _may_be_names(head.rows[at - 1]):
+        return False
+    return header_word_share(head.rows[at - 1]) >= header_word_share(head.rows[at])
 
 
 def check_no_table_above(head: Head, top: int) -> None:
@@ -109,7 +124,8 @@ def _is_header_below(head: Head, at: int, top: int) -> bool:
     worded = share > WORDED if wider or upper.alike else share == 1
     # Words directly above, with no figure among them, may as well be a header with blanks.
     contested = head.adjoins_next(at - 1) and not upper.alike
-    if worded and contested and not lower.unlike and not groups_next_row(head, at - 1):
+    only_words = worded and not lower.unlike and not upper.alike and (contested or not wider)
+    if only_words and not groups_next_row(head, at - 1):
         cause = f"the header may be row {head.numbers[top]} or row {head.numbers[at]}"
         raise head.ambiguous(cause, [top], [at])
     return worded or lower.unlike > contested

@@ -47,7 +47,7 @@ def value_lists_table(grid: Grid) -> Table:
     table = Table("", notes=grid.notes)
     for name, cells in zip(grid.header, lists, strict=True):
         cleaned = clean([*cells])
-        values = replace(cleaned.values, permitted=bool(cells))
+        listed = replace(cleaned.values, permitted=bool(cells))
         declaration = Declaration(permitted=tuple(cells)) if cells else None
-        table.columns.append(Column(name, cleaned.type, values=values, declaration=declaration))
+        table.columns.append(Column(name, cleaned.type, values=listed, declaration=declaration))
     return table

@@ -1,6 +1,6 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 lazy import zipfile
@@ -75,7 +75,8 @@ def _rows(sheet: CalamineSheet, markup: Markup) -> Iterator[Numbered]:
             merges.setdefault(top, []).append((column - left, bottom))
     # By column: the text of a merged cell, and the last row that it covers.
     merged: dict[int, tuple[str, int]] = {}
-    for at, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    typed_rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for at, cells in enumerate(typed_rows):
         if cells.count("") == len(cells):
             continue
         row = [cell_text(cell.value if type(cell) is CellError else cell) for cell in cells]
