@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import replace
 
 from askalign.errors import InputError
@@ -36,10 +36,17 @@ def _place(*keys: str) -> str:
 
 
 def _content(part: Step | Fill) -> str:
-    """A digest of a column's entry less its map, or of a step less its columns."""
+    """A digest of a column's entry, or of a step less its columns."""
     if isinstance(part, Step):
         return _digest(step_data("", replace(part, columns={})), 3)
     return _digest(fill_data(part), 3)
+
+
+def _parts(plan: Plan) -> Iterator[tuple[str, str]]:
+    for name, step in plan.steps.items():
+        yield _place(name), _content(step)
+    for name, column, fill in plan.fills():
+        yield _place(name, column), _content(fill)
 
 
 def _notes(plan: Plan) -> Callable[[Keys], str]:
@@ -72,26 +79,19 @@ def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "")
     # Whatever someone has added below the footer is theirs too.
     text += "".join(line + "\n" for line in footer.splitlines() if line and line[0] != "#")
     drafted = dict(_DRAFTED.findall(footer))
+    known = {name for table in source for name in table.columns}
     if text.strip():
-        plan = _merged(parse_plan(text, draft.name), draft, drafted)
+        plan = _merged(parse_plan(text, draft.name), draft, drafted, known)
         text = changed_text(text, plan)
     else:
         plan, notes = draft, _notes(draft)
         entries = (entry_lines((key,), data, notes, 0) for key, data in plan_data(plan).items())
         text = _HEADING + "".join(line + "\n" for lines in entries for line in lines)
 
-    parts: Iterator[tuple[Keys, Step | Fill, Step | Fill | None]] = (
-        part
-        for name, step in draft.steps.items()
-        for kept in [plan.steps.get(name)]
-        for part in (
-            ((name,), step, kept),
-            *(((name, c), fill, kept and kept.columns.get(c)) for c, fill in step.columns.items()),
-        )
-    )
-    for keys, new, kept in parts:
-        if _place(*keys) not in drafted or (kept and _content(kept) == _content(new)):
-            drafted[_place(*keys)] = _content(new)
+    kept = dict(_parts(plan))
+    for place, content in _parts(draft):
+        if place not in drafted or kept.get(place) == content:
+            drafted[place] = content
     checksums = " ".join(f"{place}:{content}" for place, content in drafted.items())
     remarks = [*_left_over(plan, source, target), f"As drafted, to tell edits by: {checksums}"]
     lines = [comment(line) for remark in remarks for line in _wrapped(remark)]
@@ -102,12 +102,12 @@ def _wrapped(remark: str) -> list[str]:
     return textwrap.wrap(remark, WIDTH - 2, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def _merged(old: Plan, draft: Plan, drafted: Mapping[str, str]) -> Plan:
+def _merged(old: Plan, draft: Plan, drafted: Mapping[str, str], known: set[str]) -> Plan:
     """The old plan, brought up to date where nobody has touched it."""
     steps = {}
     for name, step in old.steps.items():
         new = draft.steps.get(name)
-        columns = _merged_columns(name, step, new, drafted)
+        columns = _merged_columns(name, step, new, drafted=drafted, known=known)
         untouched = drafted.get(_place(name)) == _content(step)
         if new and new.source != step.source and not (untouched and columns == new.columns):
             columns = dict(step.columns)  # The edits were made for the rows of another table.
@@ -125,18 +125,19 @@ def _merged(old: Plan, draft: Plan, drafted: Mapping[str, str]) -> Plan:
 
 
 def _merged_columns(
-    name: str, step: Step, draft: Step | None, drafted: Mapping[str, str]
+    name: str, step: Step, draft: Step | None, *, drafted: Mapping[str, str], known: set[str]
 ) -> dict[str, Fill]:
     fresh = draft.columns if draft else {}
     columns = {}
     for column, old in step.columns.items():
         new, untouched = fresh.get(column), drafted.get(_place(name, column)) == _content(old)
+        same_sources = new is not None and _inputs(old, known) == _inputs(new, known)
         if new is None:
             if not untouched:
                 columns[column] = old
-        elif untouched and (not old.sql or _inputs(old) != _inputs(new)):
+        elif untouched and not (old.sql and same_sources):
             columns[column] = new
-        elif old.values is not None and new.values and _inputs(old) == _inputs(new):
+        elif old.values is not None and new.values and same_sources:
             # A value that was missing this month stays; one that is new is added.
             decided = {v: to for v, to in old.values.items() if to != UNDECIDED}
             values = {**old.values, **new.values, **decided}
@@ -154,9 +155,9 @@ def _merged_columns(
     }
 
 
-def _inputs(fill: Fill) -> set[str]:
+def _inputs(fill: Fill, known: Container[str]) -> set[str]:
     expressions = [fill.expression] if fill.sql else fill.choices.values()
-    return {name for expression in expressions for name in named_columns(expression)}
+    return {name for expression in expressions for name in named_columns(expression, known)}
 
 
 def _left_over(plan: Plan, source: Tables, target: Tables) -> Iterator[str]:
@@ -173,6 +174,7 @@ def _left_over(plan: Plan, source: Tables, target: Tables) -> Iterator[str]:
         left = {c.name: c.declaration.fills_itself for c in columns if c.name not in step.columns}
         yield from remark(f"{name}, left to the database", [c for c in left if left[c]])
         yield from remark(f"{name}, left empty", [c for c in left if not left[c]])
-    used = {name for *_, fill in plan.fills() for name in _inputs(fill)}
     if len(source) == 1:
-        yield from remark("Not used", [name for name in source[""].columns if name not in used])
+        known = source[""].columns
+        used = {name for *_, fill in plan.fills() for name in _inputs(fill, known)}
+        yield from remark("Not used", [name for name in known if name not in used])

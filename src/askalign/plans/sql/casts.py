@@ -1,8 +1,8 @@
 """The last cast of a column in written SQL, which no checks in Python will follow."""
 
 from askalign.plans.sql.engine import DUCKDB, POSTGRES, SQLITE, Engine
-from askalign.plans.sql.functions import exact_number
-from askalign.plans.sql.values import SQLITE_DECIMALS, Result, Value, date_or_timestamp
+from askalign.plans.sql.functions import SQLITE_DECIMALS, exact_number
+from askalign.plans.sql.values import Result, Value, date_or_timestamp
 from askalign.plans.tables import DATES, NUMBERS, Column, Type
 
 _DUCKDB_DECIMALS = 18

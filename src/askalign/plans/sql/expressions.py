@@ -1,7 +1,7 @@
 """A plan's expressions: parsed, tied to source columns, and written for an engine."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import lru_cache
 
 from sqlglot import exp
@@ -60,13 +60,13 @@ def _parsed(text: str) -> Tree:
     return trees[0]
 
 
-def named_columns(text: str) -> set[str]:
+def named_columns(text: str, known: Container[str]) -> set[str]:
     """The names of the columns in an expression, without their tables."""
+    # A name such as `Weight (kg)` would parse too, as a call.
+    if text in known:
+        return {text}
     try:
-        return {column.name for column in _parsed(text).find_all(exp.Column)} | (
-            # A name such as `Weight (kg)` parses too, as a call.
-            set() if re.match(r"\w+\(", text) or not re.fullmatch(r"[^'\".]+\)", text) else {text}
-        )
+        return {column.name for column in _parsed(text).find_all(exp.Column)}
     except InputError:
         return {text}
 

@@ -21,6 +21,8 @@ from askalign.plans.sql.engine import (
 )
 from askalign.plans.tables import MAX_DIGITS
 
+# SQLite calculates in binary fractions, whose errors lie beyond this many decimals.
+SQLITE_DECIMALS = 9
 TRUE_WORDS = ("true", "t", "yes", "y", "1", "on", "ja", "j", "oui", "si", "sí", "sim", "wahr", "vrai")
 FALSE_WORDS = ("false", "f", "no", "n", "0", "off", "nein", "nee", "non", "não", "falsch", "faux")
 DEBIT_WORDS = ("debit", "débit", "d", "dr", "db", "dbit", "withdrawal", "soll", "s", "af")
@@ -90,6 +92,17 @@ def exact_number(engine: Engine, plain: str, scale: int) -> str:
     return f"CAST({plain} AS DECIMAL({MAX_DIGITS}, {scale}))"
 
 
+def number_text(engine: Engine, number: str) -> str:
+    """An exact number as text, with no trailing zeros."""
+    if engine.name == SQLITE:
+        printed = f"RTRIM(RTRIM(PRINTF('%.{SQLITE_DECIMALS}f', {{}}), '0'), '.')"
+        return engine.let(number, lambda v: f"CASE WHEN {v} IS NOT NULL THEN {printed.format(v)} END")
+    if engine.name == POSTGRES:
+        return f"CAST(TRIM_SCALE(CAST({number} AS NUMERIC)) AS TEXT)"
+    text = f"CAST({number} AS TEXT)"
+    return rf"REGEXP_REPLACE({text}, '[.]0*$|([.][0-9]*[1-9])0+$', '\1')" if engine.strict else text
+
+
 def _as_number(call: Call) -> str:
     spelling = NumberSpelling.parse(call.options[0]) if call.options else NumberSpelling()
     return plain_number(call.engine, call.values[0], spelling)
@@ -114,6 +127,10 @@ def _in_utc(call: Call) -> str:
         raise Inexpressible("a time zone")
     local = f"CAST({call.values[0]} AS TIMESTAMP)"
     return f"TIMEZONE('UTC', TIMEZONE({literal(call.options[0])}, {local}))"
+
+
+def _with_comma(call: Call) -> str:
+    return replaced(number_text(call.engine, call.values[0]), [(".", ",")])
 
 
 def _total(call: Call) -> str:
@@ -201,6 +218,7 @@ FUNCTIONS = {
     "as_boolean": Function("as_boolean(text)", lambda c: as_boolean(c.engine, c.values[0]), "t"),
     "in_utc": Function("in_utc(timestamp, 'Europe/Berlin')", _in_utc, "vo"),
     "total": Function("total(number, number, ...)", _total, "nnn*"),
+    "with_comma": Function("with_comma(number)", _with_comma, "n"),
     "signed": Function("signed(number, debit_or_credit)", _signed, "nt"),
     "joined": Function("joined(' ', text, text, ...)", _joined, "ott*"),
     "given_names": Function("given_names(text)", partial(_name_part, False), "t"),

@@ -28,7 +28,6 @@ from askalign.plans.sql.casts import POSTGRES_TYPES, cast_to
 from askalign.plans.sql.names import folded, table_path
 from askalign.plans.sql.keys import numbered
 from askalign.plans.sql.values import (
-    SQLITE_DECIMALS,
     Result,
     Typist,
     Value,

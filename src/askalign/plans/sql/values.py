@@ -12,13 +12,11 @@ from askalign.plans.numbers import NumberSpelling
 from askalign.plans.plan import UNDECIDED
 from askalign.plans.sql.binding import Filling
 from askalign.plans.sql.dates import from_iso
-from askalign.plans.sql.engine import POSTGRES, SQLITE, Engine, literal, tidied
+from askalign.plans.sql.engine import DUCKDB, POSTGRES, SQLITE, Engine, literal, tidied
 from askalign.plans.sql.expressions import ColumnSql, Tree, function_name, to_sql
-from askalign.plans.sql.functions import as_boolean, plain_number
+from askalign.plans.sql.functions import as_boolean, number_text, plain_number
 from askalign.plans.tables import DATES, NUMBERS, Type
 
-# SQLite calculates in binary fractions, whose errors lie beyond this many decimals.
-SQLITE_DECIMALS = 9
 
 
 class Result(Enum):
@@ -103,17 +101,13 @@ def as_text(engine: Engine, value: Value) -> str:
         return sql
     if result is Result.BOOLEAN:
         return f"CASE ({sql}) WHEN true THEN 'true' WHEN false THEN 'false' END"
-    if result in (Result.EXACT, Result.FLOAT) and engine.name == SQLITE:
-        printed = f"RTRIM(RTRIM(PRINTF('%.{SQLITE_DECIMALS}f', {{}}), '0'), '.')"
-        return engine.let(sql, lambda v: f"CASE WHEN {v} IS NOT NULL THEN {printed.format(v)} END")
-    if engine.name == POSTGRES and result in (Result.EXACT, Result.FLOAT):
-        # By way of a float, as in DuckDB, a quotient keeps 15 digits.
-        sql = f"CAST({sql} AS DOUBLE PRECISION)" if result is Result.FLOAT else sql
-        return f"CAST(TRIM_SCALE(CAST({sql} AS NUMERIC)) AS TEXT)"
-    if result is Result.FLOAT and engine.strict:
-        return f"PRINTF('%.15g', {sql})"  # Beyond that, a float's digits are noise.
-    if result is Result.EXACT and engine.strict:
-        return rf"REGEXP_REPLACE(CAST({sql} AS TEXT), '[.]0*$|([.][0-9]*[1-9])0+$', '\1')"
+    # Beyond 15 digits, a float's are noise. PostgreSQL drops them on the way to NUMERIC.
+    if result is Result.FLOAT and engine.name == DUCKDB and engine.strict:
+        return f"PRINTF('%.15g', {sql})"
+    if result is Result.FLOAT and engine.name == POSTGRES:
+        sql = f"CAST({sql} AS DOUBLE PRECISION)"
+    if result in (Result.EXACT, Result.FLOAT):
+        return number_text(engine, sql)
     return f"CAST({sql} AS TEXT)"
 
 
@@ -159,6 +153,7 @@ def read_as(engine: Engine, value: Value, type: Type) -> Value:
 
 def date_or_timestamp(engine: Engine, value: Value) -> str:
     """ISO 8601 text, with a time only where there is one."""
-    return f"REPLACE({as_text(engine, value)}, ' 00:00:00', '')" if engine.name == SQLITE else (
-        f"REGEXP_REPLACE({as_text(engine, value)}, ' 00:00:00$', '')"
+    return engine.let(
+        as_text(engine, value),
+        lambda text: f"CASE WHEN {text} LIKE '% 00:00:00' THEN SUBSTR({text}, 1, 10) ELSE {text} END",
     )
