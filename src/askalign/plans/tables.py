@@ -16,6 +16,7 @@ from askalign.schema import DataType, Declaration, Element, Kind, LinkType, Sche
 _INTEGER_BITS = {"tiny": 8, "int1": 8, "small": 16, "int2": 16, "medium": 24, "int4": 32}
 # In these, INT has 64 bits or more.
 _WIDE_INTEGERS = ("sqlite", "snowflake", "bigquery", "oracle")
+_CONSTANT = re.compile(r"\(*(-?\d+(?:\.\d+)?|true|false|'(?:[^']|'')*')\)*(::[\w .\"]+)?", re.I)
 # DuckDB's widest exact number.
 MAX_DIGITS = 38
 
@@ -116,6 +117,12 @@ class Column:
         if not declared.precision or not re.match(r"num|dec", declared.sql_type.lower()):
             return None
         return min(declared.precision, MAX_DIGITS), min(declared.scale or 0, MAX_DIGITS)
+
+    @property
+    def constant_default(self) -> str:
+        """The SQL of its default value, if that is a constant, which any engine can read."""
+        found = _CONSTANT.fullmatch(self.declaration.default or "")
+        return found[1] if found else ""
 
     @property
     def needs_value(self) -> bool:

@@ -1,6 +1,5 @@
 """Drafting how one text becomes what a target column holds."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -18,7 +17,6 @@ from askalign.schema import DataType
 MAX_MAPPED = 300
 # Without a list of permitted values, only this few are taken for categories.
 _FEW = 12
-_LITERAL = re.compile(r"\(?(-?\d+(?:\.\d+)?|true|false|'(?:[^']|'')*')\)?(::[\w ]+)?", re.I)
 # Begins the question on a column whose conversion is not known, as opposed to not knowable.
 HOW = "How"
 
@@ -70,10 +68,10 @@ def without_placeholders(origin: Origin) -> Origin:
 
 def finished(guess: Guess, origin: Origin, into: Column) -> Fill:
     """The fill, with the column's default for empty cells, and notes on what will not fit."""
-    length, default = into.declaration.length, _LITERAL.fullmatch(into.declaration.default or "")
+    length, default = into.declaration.length, into.constant_default
     if into.needs_value and default and not guess.questions:
-        is_plain = guess.options == origin.text.options and default[1][0] != "'"
-        value = literal(default[1]) if is_plain else default[1]
+        is_text = guess.options == origin.text.options or into.type is Type.TEXT
+        value = literal(default) if is_text and default[0] != "'" else default
         guess = guess.then(lambda sql: f"coalesce({sql}, {value})", "the column's default")
     elif into.needs_value and not all(origin.cells):
         guess = guess.noting("required: rows without it will be refused")
@@ -83,8 +81,9 @@ def finished(guess: Guess, origin: Origin, into: Column) -> Fill:
 
 
 def _with_map(origin: Origin, into: Column, values: Mapping[str, str], note: str = "") -> Fill:
-    fill = finished(origin.text.noting(note), replace(origin, cells=["x"] if all(origin.cells) else [""]), into)
-    return replace(fill, values=dict(sorted(values.items())))
+    if into.needs_value and (default := into.constant_default):
+        values = {**values, "": default.removeprefix("'").removesuffix("'").replace("''", "'")}
+    return replace(origin.text.noting(note).fill(), values=dict(sorted(values.items())))
 
 
 def _listed(values: Sequence[str]) -> str:

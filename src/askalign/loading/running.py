@@ -1,0 +1,130 @@
+"""Running a settled plan, from a source to files or a database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from askalign.errors import InputError
+from askalign.loading.databases import Database
+from askalign.loading.files import (
+    copy_statement,
+    make_file,
+    placed,
+    rejects_header,
+    rejects_query,
+    selected,
+)
+from askalign.loading.query import StepQuery
+from askalign.loading.refusals import Refusal, RowsRefused
+from askalign.loading.sources import Source
+from askalign.loading.staging import Count, Staging, kept_name
+from askalign.loading.workspace import Workspace
+from askalign.plans.sql.binding import BoundStep, located
+from askalign.plans.sql.script import output_columns
+from askalign.plans.sql.values import Typist
+from askalign.plans.tables import Table, Tables
+from askalign.writers.files import TABLE_ENDINGS, ending
+
+
+def step_queries(work: Workspace, steps: Sequence[BoundStep], plan_name: str) -> list[StepQuery]:
+    typist = Typist(work.connection)
+    with located(plan_name):
+        return [StepQuery(step, typist, number) for number, step in enumerate(steps)]
+
+
+def require_filled(steps: Sequence[BoundStep], plan_name: str) -> None:
+    lacking = [
+        f"{step.name}.{column.name}"
+        for step in steps
+        for column in step.target.columns.values()
+        if column.needs_value and not column.declaration.fills_itself
+        if column.name not in step.fillings
+    ]
+    if lacking:
+        raise InputError(f"{plan_name}: does not fill what is required: {', '.join(lacking)}")
+
+
+@dataclass(frozen=True)
+class Run:
+    work: Workspace
+    queries: Sequence[StepQuery]
+    source: Source
+    target: Tables
+    # A file for each target table, or a database.
+    output: dict[Table, Path] | Database
+    rejects: Path | None = None
+    # The database whose rows the new ones must fit in with, if there is one.
+    existing: Database | None = None
+
+    def run(self) -> tuple[list[Count], list[Refusal], list[str]]:
+        """Write everything or nothing. Returns the counts, why rows were set aside, and notes."""
+        if counts := self._streamed():
+            return counts, [], []
+        held = self.existing and self.existing.held
+        staging = Staging(self.work, self.queries, source=self.source, target=self.target, existing=held)
+        counts, refusals = staging.counts(), staging.refusals()
+        if refusals and not self.rejects:
+            raise RowsRefused(sum(count.rejected for count in counts), refusals)
+        made = {}
+        if self.rejects:
+            made[self.rejects] = make_file(self.work, *rejects_query(staging), self.rejects)
+        if isinstance(self.output, Database):
+            # The rejects are ready before the database commits, and appear only if it does.
+            with placed(made), placed(self.output.insert(staging, self.target)):
+                return counts, refusals, staging.notes
+        for table, path in self.output.items():
+            picked, header = self._selection(table, path)
+            rows = f"SELECT {picked} FROM {staging.tables[table]} WHERE problems IS NULL"
+            made[path] = make_file(self.work, rows, header, path)
+        with placed(made):
+            return counts, refusals, staging.notes
+
+    def _selection(self, table: Table, path: Path) -> tuple[str, list[str]]:
+        steps = [query.step for query in self.queries if query.step.target is table]
+        columns, filled = output_columns(steps, table), (n for s in steps for n in s.fillings)
+        picked = selected(table, columns, filled, ending(path, TABLE_ENDINGS))
+        return picked, [column.name for column in columns]
+
+    def _streamed(self) -> list[Count]:
+        """Convert one big file straight into another. If any row fails, it is staged to find why."""
+        query, step = self.queries[0], self.queries[0].step
+        is_simple = not (step.joins or step.where or step.step.distinct or step.key_maps or step.references)
+        direct = self.source.direct(step.base)
+        if isinstance(self.output, Database) or self.existing or len(self.queries) > 1:
+            return []
+        path, made = self.output[step.target], self.work.new_file()
+        picked, header = self._selection(step.target, path)
+        statement = copy_statement(f"SELECT {picked} FROM fitting", header, ending(path, TABLE_ENDINGS), made)
+        if not (is_simple and direct and statement):
+            return []
+        rows = query.unchecked(query.joined({step.scope.base: direct}, numbered=False))
+        try:
+            count = self._copy_unique(rows, statement, step)
+        except duckdb.InvalidInputException, duckdb.ConversionException, duckdb.OutOfRangeException:
+            count = None
+        if count is None:
+            made.unlink(missing_ok=True)
+            return []
+        files = {path: made}
+        if self.rejects:
+            header = rejects_header([step.base])
+            nothing = f"SELECT {', '.join(["''"] * len(header))} WHERE false"
+            files[self.rejects] = make_file(self.work, nothing, header, self.rejects)
+        with placed(files):
+            return [Count(step.name, step.target.name, count, count)]
+
+    def _copy_unique(self, rows: str, copy: str, step: BoundStep) -> int | None:
+        """Run the copy, and in the same pass look for a repeated key. None if there is one."""
+        keys = [key for key in step.target.unique_keys if set(key) <= step.fillings.keys()]
+        if not keys:
+            return int(self.work.one(copy.replace("FROM fitting", f"FROM ({rows})", 1)))
+        repeats = []
+        for key in keys:
+            kept = [kept_name(step.target, name) for name in key]
+            filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
+            repeats.append(f"EXISTS (SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)} HAVING COUNT(*) > 1)")
+        both = f"WITH fitting AS MATERIALIZED ({rows}), copied AS ({copy})"
+        count, repeated = self.work.run(f"{both} SELECT COUNT(*), {' OR '.join(repeats)} FROM fitting")[0]
+        return None if repeated else int(count)
