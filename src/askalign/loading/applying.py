@@ -77,7 +77,9 @@ def apply(
     if isinstance(source, Schema):
         raise InputError("apply needs the source's rows: give its path or its frame, not a Schema")
     into, output = Tables(read_schema(target)), os.fspath(output)
-    inputs = [os.fspath(given) for given in (source, mapping) if isinstance(given, str | os.PathLike)]
+    inputs = [
+        os.fspath(given) for given in (source, mapping) if isinstance(given, str | os.PathLike)
+    ]
     if isinstance(mapping, str | os.PathLike) and is_plan(mapping):
         mapping = read_plan(mapping)
     if not isinstance(mapping, Plan):
@@ -140,7 +142,9 @@ def _destination(
         files = {table: path / name for table, name in file_names(tables).items()}
     elif len(tables) > 1:
         names = ", ".join(table.name for table in tables)
-        raise InputError(f"{output}: holds one table, and the plan fills {names}: name a folder or a database")
+        raise InputError(
+            f"{output}: holds one table, and the plan fills {names}: name a folder or a database"
+        )
     else:
         files = {tables[0]: path}
     for file in files.values():
@@ -155,14 +159,18 @@ def _copy(source: Source, target: Tables, pairs: MappingSet, *, path: Path, memo
     # The database would refuse these too, but a copy keeps to the mapping.
     computed = [name for name in step.columns if table.columns[name].declaration.computed]
     checked = {name: fill for name, fill in step.columns.items() if name not in computed}
-    steps = bind(replace(plan, steps={table.name: replace(step, columns=checked)}), source.tables, target)
+    steps = bind(
+        replace(plan, steps={table.name: replace(step, columns=checked)}), source.tables, target
+    )
     with workspace(near=path, readable=source.readable, memory=memory) as work:
         made, rows = copy_rows(work, source, step, into=table, path=path)
         if can_refuse(table, list(checked)):
             queries = step_queries(work, steps, plan.name)
             refusals = Staging(work, queries, source=source, target=target).refusals()
         with placed({path: made}):
-            return _applied(steps, source, [Count(table.name, table.name, rows, rows)], refusals, [])
+            return _applied(
+                steps, source, [Count(table.name, table.name, rows, rows)], refusals, []
+            )
 
 
 def _proposals(plan: Plan) -> list[str]:

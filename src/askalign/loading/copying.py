@@ -79,11 +79,14 @@ def can_refuse(table: Table, filled: Sequence[str]) -> bool:
     """Whether any of these columns declares something that a value could fail."""
     columns = [table.columns[name] for name in filled]
     return bool(table.unique_keys) or any(
-        c.type is not Type.TEXT or c.needs_value or c.permitted or c.declaration.length for c in columns
+        c.type is not Type.TEXT or c.needs_value or c.permitted or c.declaration.length
+        for c in columns
     )
 
 
-def copy_rows(work: Workspace, source: Source, step: Step, *, into: Table, path: Path) -> tuple[Path, int]:
+def copy_rows(
+    work: Workspace, source: Source, step: Step, *, into: Table, path: Path
+) -> tuple[Path, int]:
     """Write the rows in the workspace. Returns the file and the number of rows."""
     origin, end = source.tables[step.source], ending(path, TABLE_ENDINGS)
     cells = {name: f"c{at}" for at, name in enumerate(origin.columns)}

@@ -73,11 +73,16 @@ class Database:
             raise InputError(f"{self.path}: nothing was written: {error}") from error
         return {self.path: file} if self.is_new else {}
 
-    def _insert_in_sqlite(self, connection: sqlite3.Connection, staging: Staging, step: BoundStep) -> None:
+    def _insert_in_sqlite(
+        self, connection: sqlite3.Connection, staging: Staging, step: BoundStep
+    ) -> None:
         columns = [filling.column for filling in step.fillings.values()]
         values = ", ".join(_for_sqlite(kept_name(step.target, c.name), c) for c in columns)
         names = ", ".join(map(identifier, self.column_names(step.target, columns)))
-        table, marks = identifier(table_path(step.target, SQLITE)[-1]), ", ".join("?" * len(columns))
+        table, marks = (
+            identifier(table_path(step.target, SQLITE)[-1]),
+            ", ".join("?" * len(columns)),
+        )
         rows = staging.work.stream(f"SELECT {values} {staging.rows_of(step, fitting=True)}")
         # ABORT overrules a table's own ON CONFLICT, which could drop or replace rows unseen.
         connection.executemany(f"INSERT OR ABORT INTO {table} ({names}) VALUES ({marks})", rows)
@@ -95,7 +100,9 @@ class Database:
                     _copy(connection, table, staging, query)
                 else:
                     for rows in batched(staging.work.stream(query), _ROWS_A_BATCH):
-                        connection.execute(table.insert(), [dict(zip(names, r, strict=True)) for r in rows])
+                        connection.execute(
+                            table.insert(), [dict(zip(names, r, strict=True)) for r in rows]
+                        )
                 if self.dialect == POSTGRES:
                     _advance_sequences(connection, table)
 
@@ -107,23 +114,32 @@ def _quoted_name(table: sa.TableClause) -> str:
 def _copy(connection: sa.Connection, table: sa.TableClause, staging: Staging, query: str) -> None:
     """PostgreSQL's COPY: fast, takes given identities, and checks references only at its end."""
     file = staging.work.new_file()
-    staging.work.run(f"COPY ({query}) TO {literal(str(file))} (FORMAT csv, HEADER false, FORCE_QUOTE *)")
+    staging.work.run(
+        f"COPY ({query}) TO {literal(str(file))} (FORMAT csv, HEADER false, FORCE_QUOTE *)"
+    )
     name = _quoted_name(table)
     statement = f"COPY {name} ({', '.join(identifier(c.name) for c in table.c)}) FROM STDIN"
     cursor: Any = connection.connection.cursor()
     try:
-        with file.open("rb") as rows, cursor.copy(f"{statement} (FORMAT csv, ENCODING 'UTF8')") as copy:
+        with (
+            file.open("rb") as rows,
+            cursor.copy(f"{statement} (FORMAT csv, ENCODING 'UTF8')") as copy,
+        ):
             while block := rows.read(_BYTES_A_BLOCK):
                 copy.write(block)
     except connection.dialect.loaded_dbapi.Error as error:
-        raise InputError(f"{table.name}: nothing was written: {' '.join(str(error).split())}") from None
+        raise InputError(
+            f"{table.name}: nothing was written: {' '.join(str(error).split())}"
+        ) from None
 
 
 def _advance_sequences(connection: sa.Connection, table: sa.TableClause) -> None:
     """After keys have been given, the next one that PostgreSQL makes must lie beyond them."""
     name = _quoted_name(table)
     for column in table.c:
-        if sequence := connection.scalar(sa.select(sa.func.pg_get_serial_sequence(name, column.name))):
+        if sequence := connection.scalar(
+            sa.select(sa.func.pg_get_serial_sequence(name, column.name))
+        ):
             own = sa.func.to_regclass(sequence)
             largest = sa.func.greatest(sa.func.max(column), sa.func.pg_sequence_last_value(own))
             connection.execute(sa.select(sa.func.setval(own, largest)).having(largest > 0))
@@ -131,7 +147,9 @@ def _advance_sequences(connection: sa.Connection, table: sa.TableClause) -> None
 
 def _for_sqlite(kept: str, column: Column) -> str:
     if re.match(r"blob|bytea|(var)?binary", column.declaration.sql_type.lower()):
-        return f"CASE WHEN STARTS_WITH({kept}, '\\x') THEN UNHEX({kept}[3:]) ELSE ENCODE({kept}) END"
+        return (
+            f"CASE WHEN STARTS_WITH({kept}, '\\x') THEN UNHEX({kept}[3:]) ELSE ENCODE({kept}) END"
+        )
     if column.type is Type.INSTANT:
         return f"CAST({kept} AS TEXT) || ':00'"
     return kept if stored_type(column) in ("BIGINT", "BOOLEAN") else f"CAST({kept} AS TEXT)"
@@ -141,9 +159,13 @@ def _create_table(table: Table, target: Tables) -> str:
     def listed(owner: Table, names: Sequence[str]) -> str:
         return ", ".join(identifier(owner.stored_name(owner.columns[name])) for name in names)
 
-    lines = [f"{listed(table, [name])} {_definition(column)}" for name, column in table.columns.items()]
+    lines = [
+        f"{listed(table, [name])} {_definition(column)}" for name, column in table.columns.items()
+    ]
     for key in table.unique_keys:
-        lines.append(f"{'PRIMARY KEY' if key == table.primary_key else 'UNIQUE'} ({listed(table, key)})")
+        lines.append(
+            f"{'PRIMARY KEY' if key == table.primary_key else 'UNIQUE'} ({listed(table, key)})"
+        )
     for columns, name, referenced in table.references:
         parent = f"{identifier(table_path(target[name], SQLITE)[-1])} ({listed(target[name], referenced)})"
         lines.append(f"FOREIGN KEY ({listed(table, columns)}) REFERENCES {parent}")

@@ -101,7 +101,9 @@ def rejects_header(bases: Sequence[Table]) -> list[str]:
     columns = (column for base in bases for column in base.columns.values())
     names = [column.name if len(bases) == 1 else column.element.id for column in columns]
     # Rejects that were mended and rejected again have these names already.
-    return distinct_ids(["rejected_from", "rejected_row", "rejected_for", "rejected_because", *names])
+    return distinct_ids(
+        ["rejected_from", "rejected_row", "rejected_for", "rejected_because", *names]
+    )
 
 
 def rejects_query(staging: Staging) -> tuple[str, list[str]]:
@@ -123,4 +125,7 @@ def rejects_query(staging: Staging) -> tuple[str, list[str]]:
         parts.append(
             f"SELECT {at} AS step, {aliased} FROM ({refused}) JOIN {staging.relation(step.base)} USING (row)"
         )
-    return f"SELECT * EXCLUDE (step) FROM ({' UNION ALL '.join(parts)}) ORDER BY step, r1", rejects_header(bases)
+    return (
+        f"SELECT * EXCLUDE (step) FROM ({' UNION ALL '.join(parts)}) ORDER BY step, r1",
+        rejects_header(bases),
+    )

@@ -56,7 +56,9 @@ class StepQuery:
                     self.columns[name] = self._column(filling, at, typist)
         with located(step.name):
             self._where = step.where and self._condition(step.where, typist)
-            self._join_inputs = {alias: self._referring(alias, on) for alias, on in step.joins.items()}
+            self._join_inputs = {
+                alias: self._referring(alias, on) for alias, on in step.joins.items()
+            }
 
     def cell(self, alias: str, name: str) -> str:
         self.used[alias, name] = None
@@ -88,10 +90,14 @@ class StepQuery:
         """The cells by which a row refers to a joined table."""
         return [self.cell(c.table, c.name) for c in on.find_all(exp.Column) if c.table != alias]
 
-    def joined(self, relations: Mapping[str, str], *, numbered: bool = True, inner: bool = False) -> str:
+    def joined(
+        self, relations: Mapping[str, str], *, numbered: bool = True, inner: bool = False
+    ) -> str:
         """The source cells that the step uses, given a relation for each of its tables."""
         names = self._aliases
-        picked = [f"{names[a]}.{self._cells[a, name]} AS {self.cell(a, name)}" for a, name in self.used]
+        picked = [
+            f"{names[a]}.{self._cells[a, name]} AS {self.cell(a, name)}" for a, name in self.used
+        ]
         picked += ["t0.row" if numbered else "NULL AS row"]
         picked += [f"{names[alias]}.row AS {names[alias]}row" for alias in self.step.joins]
         query = f"SELECT {', '.join(picked)} FROM {relations[self.step.scope.base]} AS t0"
@@ -125,7 +131,9 @@ class StepQuery:
         """A query with each value and its stored form, and the values by their names there."""
         named = {n: Value(f"v{c.at}", values[n].result) for n, c in self.columns.items()}
         first = (f"{values[name].sql} AS {value.sql}" for name, value in named.items())
-        second = (f"{stored(named[n], c.filling.column)} AS k{c.at}" for n, c in self.columns.items())
+        second = (
+            f"{stored(named[n], c.filling.column)} AS k{c.at}" for n, c in self.columns.items()
+        )
         query = f"SELECT {', '.join(['*', *first])} FROM {rows}"
         return f"SELECT {', '.join(['*', *second])} FROM ({query})", named
 
@@ -159,11 +167,18 @@ class StepQuery:
                 values[name] = key._replace(result=Result.DIGITS) if is_number else key
         query, values = self._kept(values, rows)
         for name, each in self.columns.items():
-            whens = [f"WHEN {t} THEN {p}" for t, p in self._faults(each, values[name], name in keys)]
+            whens = [
+                f"WHEN {t} THEN {p}" for t, p in self._faults(each, values[name], name in keys)
+            ]
             found += [f"CASE {' '.join(whens)} END"] if whens else []
         problems = f"NULLIF(LIST_FILTER([{', '.join(found)}], LAMBDA each: each IS NOT NULL), [])"
         kept = [f"k{each.at}" for each in self.columns.values()]
-        picked = [f"{self.number} AS step", "row", f"{problems if found else 'NULL'} AS problems", *kept]
+        picked = [
+            f"{self.number} AS step",
+            "row",
+            f"{problems if found else 'NULL'} AS problems",
+            *kept,
+        ]
         order = " ORDER BY row" if self.step.joins or keys else ""
         return f"SELECT {', '.join(picked)} FROM ({query}){order}"
 

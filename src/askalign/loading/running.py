@@ -63,7 +63,9 @@ class Run:
         if counts := self._streamed():
             return counts, [], []
         held = self.existing and self.existing.held
-        staging = Staging(self.work, self.queries, source=self.source, target=self.target, existing=held)
+        staging = Staging(
+            self.work, self.queries, source=self.source, target=self.target, existing=held
+        )
         counts, refusals = staging.counts(), staging.refusals()
         if refusals and not self.rejects:
             raise RowsRefused(sum(count.rejected for count in counts), refusals)
@@ -90,13 +92,17 @@ class Run:
     def _streamed(self) -> list[Count]:
         """Convert one big file straight into another. If any row fails, it is staged to find why."""
         query, step = self.queries[0], self.queries[0].step
-        is_simple = not (step.joins or step.where or step.step.distinct or step.key_maps or step.references)
+        is_simple = not (
+            step.joins or step.where or step.step.distinct or step.key_maps or step.references
+        )
         direct = self.source.direct(step.base)
         if isinstance(self.output, Database) or self.existing or len(self.queries) > 1:
             return []
         path, made = self.output[step.target], self.work.new_file()
         picked, header = self._selection(step.target, path)
-        statement = copy_statement(f"SELECT {picked} FROM fitting", header, ending(path, TABLE_ENDINGS), made)
+        statement = copy_statement(
+            f"SELECT {picked} FROM fitting", header, ending(path, TABLE_ENDINGS), made
+        )
         if not (is_simple and direct and statement):
             return []
         rows = query.unchecked(query.joined({step.scope.base: direct}, numbered=False))
@@ -124,7 +130,11 @@ class Run:
         for key in keys:
             kept = [kept_name(step.target, name) for name in key]
             filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
-            repeats.append(f"EXISTS (SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)} HAVING COUNT(*) > 1)")
+            repeats.append(
+                f"EXISTS (SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)} HAVING COUNT(*) > 1)"
+            )
         both = f"WITH fitting AS MATERIALIZED ({rows}), copied AS ({copy})"
-        count, repeated = self.work.run(f"{both} SELECT COUNT(*), {' OR '.join(repeats)} FROM fitting")[0]
+        count, repeated = self.work.run(
+            f"{both} SELECT COUNT(*), {' OR '.join(repeats)} FROM fitting"
+        )[0]
         return None if repeated else int(count)

@@ -119,13 +119,17 @@ class Source:
             with suppress(duckdb.InvalidInputException, duckdb.ConversionException):
                 work.run(f"CREATE TABLE {name}_cells AS FROM {direct}")
                 first = self.layouts[table.name].lines_before_data + 1
-                work.run(f"CREATE VIEW {name} AS SELECT rowid + {first} AS row, * FROM {name}_cells")
+                work.run(
+                    f"CREATE VIEW {name} AS SELECT rowid + {first} AS row, * FROM {name}_cells"
+                )
                 return name
         width = len(table.columns)
         relation = work.read(((*row, number) for number, row in self.rows(table)), width + 1)
         cell = "c{0}" if self.has_nulls else "NULLIF(c{0}, '') AS c{0}"
         cells = ", ".join(map(cell.format, range(width)))
-        work.run(f"CREATE TABLE {name} AS SELECT CAST(c{width} AS BIGINT) AS row, {cells} FROM {relation}")
+        work.run(
+            f"CREATE TABLE {name} AS SELECT CAST(c{width} AS BIGINT) AS row, {cells} FROM {relation}"
+        )
         return name
 
 
@@ -137,7 +141,9 @@ def _database_rows(address: str) -> Callable[[Table], Numbered]:
     def rows(table: Table) -> Numbered:
         label = table.element.label if table.element else table.name
         names = [column.element.label for column in table.columns.values()]
-        found = table_rows(address, label, names, namespace=table.declaration.namespace, as_text=True)
+        found = table_rows(
+            address, label, names, namespace=table.declaration.namespace, as_text=True
+        )
         return enumerate(database_texts(found), 1)
 
     return rows

@@ -57,7 +57,9 @@ class Staging:
             for key in table.unique_keys:
                 self._check_unique(table, key)
         references = dict.fromkeys(
-            (query.step.target, reference) for query in queries for reference in query.step.references
+            (query.step.target, reference)
+            for query in queries
+            for reference in query.step.references
         )
         tests = [test for each in references if (test := self._reference_test(*each))]
         # A refused row takes with it the rows that refer to it, and so on down.
@@ -217,10 +219,14 @@ class Staging:
             step, one = query.step, self.work.one
             read = one(f"SELECT COUNT(*) FROM {self.relation(step.base)}")
             passed = one(f"SELECT COUNT(*) FROM ({self._attempts[query]})")
-            written, rejected = (one(f"SELECT COUNT(*) {self.rows_of(step, fitting=f)}") for f in (True, False))
+            written, rejected = (
+                one(f"SELECT COUNT(*) {self.rows_of(step, fitting=f)}") for f in (True, False)
+            )
             if passed != written + rejected + merged:
                 raise AssertionError(f"{step.name}: {passed} rows did not all arrive")
-            counts.append(Count(step.name, step.target.name, read, written, rejected, read - passed, merged))
+            counts.append(
+                Count(step.name, step.target.name, read, written, rejected, read - passed, merged)
+            )
         return counts
 
     def refusals(self) -> list[Refusal]:

@@ -77,7 +77,13 @@ class Workspace:
             longest = max(map(write, rows), default=0)
         # A character takes up to four bytes.
         size = max(LINE_SIZE, 4 * longest + 1)
-        marks = {"delim": ",", "quote": '"', "escape": '"', "new_line": "\\n", "compression": "none"}
+        marks = {
+            "delim": ",",
+            "quote": '"',
+            "escape": '"',
+            "new_line": "\\n",
+            "compression": "none",
+        }
         return csv_relation(path, width, **marks, allow_quoted_nulls=False, max_line_size=size)
 
 

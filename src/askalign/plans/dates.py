@@ -133,7 +133,9 @@ class DateFormat:
                 elapsed = timedelta(seconds=float(text) / per_second)
                 return datetime.fromisoformat(start) + elapsed
             found = re.fullmatch(self.pattern, text)
-            return self._moment(dict(zip(self.codes, found.groups(), strict=True))) if found else None
+            return (
+                self._moment(dict(zip(self.codes, found.groups(), strict=True))) if found else None
+            )
         except ValueError, OverflowError:
             return None
 

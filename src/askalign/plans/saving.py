@@ -70,7 +70,9 @@ def changed_text(text: str, plan: Plan) -> str:
             return new
     except InputError:
         pass
-    raise InputError(f"{plan.name}: its layout cannot be kept while changing it; write another file")
+    raise InputError(
+        f"{plan.name}: its layout cannot be kept while changing it; write another file"
+    )
 
 
 def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "") -> str:
@@ -120,7 +122,9 @@ def _merged(old: Plan, draft: Plan, drafted: Mapping[str, str], known: set[str])
         if columns or not untouched:
             steps[name] = replace(step, columns=columns)
     # What was drafted before and is gone now, a person has deleted.
-    added = {n: s for n, s in draft.steps.items() if n not in old.steps and _place(n) not in drafted}
+    added = {
+        n: s for n, s in draft.steps.items() if n not in old.steps and _place(n) not in drafted
+    }
     return Plan(steps | added, old.name)
 
 

@@ -197,7 +197,9 @@ class Tables:
                 table.columns[own] = Column(own, element, schema.dialect)
                 self.columns[element.id] = table, table.columns[own]
         if not self._tables:
-            raise InputError(f"{schema.name}: has no columns, and a plan needs tables on both sides")
+            raise InputError(
+                f"{schema.name}: has no columns, and a plan needs tables on both sides"
+            )
         for table in self:
             table.references += self._references(table)
 

@@ -36,12 +36,23 @@ _ADDRESS = {
     "country": r"\b(country|land|pays)\b",
     "street": r"\b(street|road|addr?(ess)?\d?|adr|line ?\d|stra(ss|ß)e|straat|rue)\b",
 }
-_CALENDAR = {"year": r"\b(year|yr|yyyy|jahr)\b", "month": r"\b(month|mon|mm|monat)\b", "day": r"\b(day|dd|tag)\b"}
+_CALENDAR = {
+    "year": r"\b(year|yr|yyyy|jahr)\b",
+    "month": r"\b(month|mon|mm|monat)\b",
+    "day": r"\b(day|dd|tag)\b",
+}
 _SIDES = {
     "debit": r"d[ée]bit|withdraw|\bout(flow|going)?\b|soll|ausg|\baf\b|cargo|\bdr\b",
     "credit": r"cr[ée]dit|deposit|\bin(flow|coming)?\b|haben|eing|\bbij\b|abono|\bcr\b",
 }
-_PLACES = ("city, state postcode", "postcode city", "city, postcode", "city postcode", "city, state", "city")
+_PLACES = (
+    "city, state postcode",
+    "postcode city",
+    "city, postcode",
+    "city postcode",
+    "city, state",
+    "city",
+)
 _LAYOUTS = tuple(
     ", ".join(filter(None, (street, place, country)))
     for street in ("street", "number street", "street number", "")
@@ -94,7 +105,9 @@ def combined(origins: Sequence[Origin], into: Column, target: Table) -> Fill:
 
     # Any of them may be the one that counts, with the others to fall back on.
     options = {
-        f"{first.name} if filled": _sql(_first_filled([first, *(o for o in origins if o is not first)]))
+        f"{first.name} if filled": _sql(
+            _first_filled([first, *(o for o in origins if o is not first)])
+        )
         for first in origins
     }
     if kind not in (*NUMBERS, *DATES):
@@ -127,7 +140,9 @@ def _net_amount(origins: Sequence[Origin], into: Column) -> Fill | None:
             "negative": lambda sql: sql.replace(", -as_number(", ", as_number("),
         }
         guess = guess.ask(question, answers)
-    return guess and finished(guess.noting("money in less money out"), replace(both, cells=()), into)
+    return guess and finished(
+        guess.noting("money in less money out"), replace(both, cells=()), into
+    )
 
 
 def _in_order(origins: Sequence[Origin], roles: Mapping[str, str]) -> dict[str, list[Origin]]:
@@ -141,7 +156,9 @@ def _in_order(origins: Sequence[Origin], roles: Mapping[str, str]) -> dict[str, 
 
 
 def _date_of_parts(origins: Sequence[Origin]) -> Origin | None:
-    times = [o for o in origins if o.distinct and all(re.match(r"\d\d?:\d\d", v) for v in o.distinct)]
+    times = [
+        o for o in origins if o.distinct and all(re.match(r"\d\d?:\d\d", v) for v in o.distinct)
+    ]
     days = [origin for origin in origins if origin not in times]
     calendar = _in_order(days, _CALENDAR)
     if len(days) == len(calendar) == 3:
@@ -169,7 +186,9 @@ def _address_of_parts(origins: Sequence[Origin]) -> Origin | None:
     if "state" in parts:
         lines += [parts.get("city", []), parts["state"] + parts.get("postcode", [])]
     else:
-        lines.append([o for o in origins if o in (*parts.get("city", []), *parts.get("postcode", []))])
+        lines.append(
+            [o for o in origins if o in (*parts.get("city", []), *parts.get("postcode", []))]
+        )
     lines.append(parts.get("country", []))
     return _joined(", ", [_joined(" ", line) for line in lines if line])
 
@@ -202,7 +221,9 @@ def _split_name(origin: Origin, columns: Sequence[Column]) -> dict[Column, Origi
     if "given" not in roles or "family" not in roles:
         return {}
     functions = {"given": "given_names", "family": "surname"}
-    parts = {roles[role]: _part(origin, f"{f}({_sql(origin)})", ()) for role, f in functions.items()}
+    parts = {
+        roles[role]: _part(origin, f"{f}({_sql(origin)})", ()) for role, f in functions.items()
+    }
     others = (column for role, column in roles.items() if role and role not in functions)
     return parts | {column: _unknown_part(origin, column) for column in others}
 
@@ -215,7 +236,9 @@ def _split_address(origin: Origin, columns: Sequence[Column]) -> dict[Column, Or
 
     def fits(layout: str) -> tuple[int, int]:
         pattern = re.compile(layout_pattern(layout))
-        return sum(bool(pattern.fullmatch(cell)) for cell in origin.distinct), len(layout_parts(layout))
+        return sum(bool(pattern.fullmatch(cell)) for cell in origin.distinct), len(
+            layout_parts(layout)
+        )
 
     # A house number stays in the street unless it has a column of its own.
     layouts = [

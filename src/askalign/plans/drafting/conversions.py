@@ -76,7 +76,9 @@ def finished(guess: Guess, origin: Origin, into: Column) -> Fill:
     elif into.needs_value and not all(origin.cells):
         guess = guess.noting("required: rows without it will be refused")
     if length and into.type is Type.TEXT and any(len(cell) > length for cell in origin.cells):
-        guess = guess.noting(f"rows over {length} characters will be refused; left(..., {length}) cuts")
+        guess = guess.noting(
+            f"rows over {length} characters will be refused; left(..., {length}) cuts"
+        )
     return guess.fill()
 
 

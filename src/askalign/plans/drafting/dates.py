@@ -28,7 +28,9 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
         return None
     if not formats[0].has_date and into.type is not Type.TIME:
         return origin.text if into.type is Type.TEXT else None
-    moments = [m for cell in cells if (m := next(filter(None, (f.read(cell) for f in formats)), None))]
+    moments = [
+        m for cell in cells if (m := next(filter(None, (f.read(cell) for f in formats)), None))
+    ]
     has_time = any(moment.time() != time() for moment in moments)
 
     guess = origin.text
@@ -50,13 +52,20 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
         question = f"Is {origin.name} in UTC? If not, answer with in_utc(..., 'Europe/Paris')."
         guess = guess.ask(question, {"UTC": read})
     if into.type is Type.DATE and has_time:
-        answers = {"drop it": lambda sql: f"cast({read(sql)} AS date)", "refuse such rows": unchanged}
-        guess = guess.ask(f"{origin.name} has a time of day, which {into.name} cannot hold.", answers)
+        answers = {
+            "drop it": lambda sql: f"cast({read(sql)} AS date)",
+            "refuse such rows": unchanged,
+        }
+        guess = guess.ask(
+            f"{origin.name} has a time of day, which {into.name} cannot hold.", answers
+        )
     if into.type is Type.TIME and formats[0].has_date:
         guess = guess.then(lambda sql: f"cast({read(sql)} AS time)")
     if into.is_declared:
         return guess
-    return _as_template_spells(guess, origin, _template_formats(into, target), read=read, has_time=has_time)
+    return _as_template_spells(
+        guess, origin, _template_formats(into, target), read=read, has_time=has_time
+    )
 
 
 def _uses(formats: list[DateFormat], code: str) -> bool:
@@ -99,10 +108,14 @@ def _as_template_spells(
     own = date_formats(origin.distinct, date_order(origin.table, origin.column))
     if len(own) == len(wanted) == 1 and [*own.values()] == [[*wanted.values()]]:
         return origin.text
-    if not wanted or (is_iso(origin.distinct) and not has_time and [*wanted.values()] == ["%Y-%m-%d"]):
+    if not wanted or (
+        is_iso(origin.distinct) and not has_time and [*wanted.values()] == ["%Y-%m-%d"]
+    ):
         return guess
     if has_time and not any(DateFormat(format).has_time for format in wanted.values()):
-        guess = guess.ask(f"{origin.name} has a time of day, and the template none.", {"drop it": unchanged})
+        guess = guess.ask(
+            f"{origin.name} has a time of day, and the template none.", {"drop it": unchanged}
+        )
 
     def writer(format: str) -> Wrapper:
         if format == "%Y-%m-%d" and not has_time and "%H" not in next(iter(guess.options.values())):

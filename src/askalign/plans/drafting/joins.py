@@ -41,7 +41,9 @@ def is_unique(column: Column) -> bool:
 
 def key_of(table: Table) -> tuple[str, ...]:
     """The table's primary key or, in a file, a column such as `id` that has no value twice."""
-    names = (f"{stem}{end}" for stem in ("", _stem(table.name)) for end in ("id", "no", "code", "key"))
+    names = (
+        f"{stem}{end}" for stem in ("", _stem(table.name)) for end in ("id", "no", "code", "key")
+    )
     wanted = set(names)
     found = (c for c in table.columns.values() if words(c.name).replace(" ", "") in wanted)
     return table.primary_key or next(((column.name,) for column in found if is_unique(column)), ())
@@ -95,7 +97,9 @@ def _pointed_at(column: Column, table: Table, parent: Table) -> str | None:
     """The column of `parent` that a column points at: `customer_id` at `customers.id`."""
     name, stem = words(column.name).replace(" ", ""), _stem(parent.name)
     key = key_of(parent)
-    names_parent = re.fullmatch(rf".*{re.escape(stem)}(id|no|nr|code|key|ref)|{re.escape(stem)}", name)
+    names_parent = re.fullmatch(
+        rf".*{re.escape(stem)}(id|no|nr|code|key|ref)|{re.escape(stem)}", name
+    )
     twin = parent.columns.get(column.name)
     if twin and is_unique(twin) and re.search(r"(.id|.no|.code|.key|sku)$", name):
         # A column that two tables share belongs to the one that it is named after.

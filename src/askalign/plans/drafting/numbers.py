@@ -24,7 +24,9 @@ def reader(spelling: NumberSpelling) -> Wrapper:
 
 
 def spellings_of(origin: Origin, into: Column) -> list[NumberSpelling]:
-    if not origin.distinct or (origin.column.declaration.sql_type and origin.column.type in NUMBERS):
+    if not origin.distinct or (
+        origin.column.declaration.sql_type and origin.column.type in NUMBERS
+    ):
         return [NumberSpelling()]
     found = number_spellings(origin.distinct, decimal_mark(origin.table))
     thousands = [spelling for spelling in found if spelling.thousands == ","]
@@ -81,7 +83,10 @@ def _signed(guess: Guess, origin: Origin, into: Column, sides: Sequence[Origin])
         both = not said.isdisjoint(DEBIT_WORDS) and not said.isdisjoint(CREDIT_WORDS)
         if said and said <= {*DEBIT_WORDS, *CREDIT_WORDS} and (both or min(map(len, said)) > 1):
             name = side.text.options[""]
-            answers = {"debits negative": lambda sql: f"signed({sql}, {name})", "no sign": unchanged}
+            answers = {
+                "debits negative": lambda sql: f"signed({sql}, {name})",
+                "no sign": unchanged,
+            }
             return guess.ask(f"Does {side.name} give the sign?", answers)
     if origin.distinct and any(cell.startswith("-") for cell in into.element.values.cells):
         question = f"{into.name} has negative values and {origin.name} has none: which are these?"

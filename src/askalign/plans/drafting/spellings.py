@@ -142,7 +142,9 @@ def _number_codes(numbers: list[str], order: str, *, named_month: bool) -> list[
         wanted = wanted.replace("d", "")
     if len(sizes) != len(wanted):
         return None if sizes else []
-    return [f"%{'Y' if c == 'y' and size == 4 else c}" for c, size in zip(wanted, sizes, strict=True)]
+    return [
+        f"%{'Y' if c == 'y' and size == 4 else c}" for c, size in zip(wanted, sizes, strict=True)
+    ]
 
 
 def date_formats(cells: Collection[str], first: str = "") -> dict[str, list[str]]:

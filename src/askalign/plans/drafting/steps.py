@@ -52,7 +52,9 @@ def draft_plan(source: Tables, target: Tables, pairs: Iterable[tuple[str, str]])
     places = {id: at for at, id in enumerate(source.columns)}
     for source_id, target_id in pairs:
         ids = [id for id in source.schema[source_id].members if id in source.columns]
-        columns = [target.columns[i] for i in target.schema[target_id].members if i in target.columns]
+        columns = [
+            target.columns[i] for i in target.schema[target_id].members if i in target.columns
+        ]
         for table, column in columns if ids else ():
             found = sources.setdefault(table, {}).setdefault(column, [])
             found += [source.columns[id] for id in ids if source.columns[id] not in found]
@@ -156,7 +158,9 @@ def _make_key(draft: _Draft, drafts: list[_Draft]) -> None:
     draft.identity = draft.sources.get(key, [])
     can_number = key.type is Type.INTEGER
     if draft.identity:
-        has_numbers = all(c.element.type in (DataType.INTEGER, DataType.UNKNOWN) for _, c in draft.identity)
+        has_numbers = all(
+            c.element.type in (DataType.INTEGER, DataType.UNKNOWN) for _, c in draft.identity
+        )
         is_taken = key.declaration.identity and any(key.cells)
         if not can_number or (has_numbers and not is_taken):
             return
@@ -172,7 +176,9 @@ def _make_key(draft: _Draft, drafts: list[_Draft]) -> None:
     draft.fills[key] = Fill(f"{NEW_KEY}({draft.key_text(draft.identity)})", note=note)
 
 
-def _fill_references(draft: _Draft, drafts: list[_Draft], *, graph: JoinGraph, target: Tables) -> None:
+def _fill_references(
+    draft: _Draft, drafts: list[_Draft], *, graph: JoinGraph, target: Tables
+) -> None:
     for reference in draft.target.references:
         if len(reference.columns) > 1:
             continue
@@ -207,7 +213,10 @@ def _look_up(draft: _Draft, column: Column, table: Table, parents: list[_Draft])
     if origin.column.element.type is DataType.INTEGER:
         return
     for other in table.columns.values():
-        cells = {*other.cells, *(cell for p in parents for _, c in p.sources.get(other, ()) for cell in c.cells)}
+        cells = {
+            *other.cells,
+            *(cell for p in parents for _, c in p.sources.get(other, ()) for cell in c.cells),
+        }
         if (found := len(cells.intersection(origin.distinct))) > most:
             best, most = other, found
     if best:

@@ -28,7 +28,11 @@ _SIZES = {
         "km kilometers kilometres": "1000",
         "mi mile miles": "1609.344",
     },
-    "volume": {"l liter liters litre litres": "1", "ml milliliters millilitres": "0.001", "cl": "0.01"},
+    "volume": {
+        "l liter liters litre litres": "1",
+        "ml milliliters millilitres": "0.001",
+        "cl": "0.01",
+    },
     "duration": {
         "s sec secs seconds": "1",
         "ms millis milliseconds": "0.001",

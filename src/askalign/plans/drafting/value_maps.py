@@ -29,7 +29,9 @@ def truth_words(cells: Sequence[str]) -> tuple[str, str]:
 
 def _loose(value: str) -> str:
     """Without case, accents or spacing. Signs stay: A+ is not A-, and 1.5 is not 15."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", value) if not unicodedata.combining(c))
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", value) if not unicodedata.combining(c)
+    )
     return re.sub(r"[\s_]+|(?<=[^\W\d])[-./]+(?=[^\W\d])|\.$", "", letters.casefold())
 
 

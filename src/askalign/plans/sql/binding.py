@@ -100,7 +100,9 @@ def load_order(tables: list[Table], steps: list[BoundStep] | None = None) -> lis
     parents: dict[str, list[str]] = {table.name: [] for table in tables}
     references = [(table, table.references) for table in tables]
     for table, keys in references + [(step.target, step.references) for step in steps or ()]:
-        parents[table.name] += [key.table for key in keys if key.table in parents.keys() - {table.name}]
+        parents[table.name] += [
+            key.table for key in keys if key.table in parents.keys() - {table.name}
+        ]
     while True:
         try:
             return list(TopologicalSorter(parents).static_order())

@@ -147,7 +147,9 @@ def _built(engine: Engine, format: DateFormat, type: str, cell: str) -> str:
         shift = f", (-{offset}) || ' minutes'" if offset else ""
         valid = "DATE(SUBSTR(d, 1, 10)) = SUBSTR(d, 1, 10) AND TIME(d) IS NOT NULL"
         value, failure = _sqlite_text(f"d{shift}", type), engine.failure(cell, _WHY)
-        return f"(SELECT CASE WHEN {valid} THEN {value} ELSE {failure} END FROM (SELECT {iso} AS d))"
+        return (
+            f"(SELECT CASE WHEN {valid} THEN {value} ELSE {failure} END FROM (SELECT {iso} AS d))"
+        )
     arguments = {"DATE": day, "TIME": clock, "TIMESTAMP": f"{day}, {clock}"}
     value = f"MAKE_{type}({arguments[type]})"
     value += f" - {offset} * INTERVAL '1 minute'" if offset else ""
@@ -167,7 +169,9 @@ def _day(engine: Engine, format: DateFormat, fields: dict[str, str]) -> str:
         year = f"{first} + ({_whole(fields, '%y', 0)} + {100 - first % 100}) % 100"
     if "%b" in fields:
         # SQLite's LOWER knows only ASCII.
-        name = replaced(f"LOWER({fields['%b']})", [dates.FRENCH_JULY, *zip("ÄÉÛ", "äéû", strict=True)])
+        name = replaced(
+            f"LOWER({fields['%b']})", [dates.FRENCH_JULY, *zip("ÄÉÛ", "äéû", strict=True)]
+        )
         numbers = ((starts, f"'{at}'") for at, starts in enumerate(dates.MONTHS, 1))
         month = f"CAST({engine.mapped(f'SUBSTR({name}, 1, 3)', numbers, 'not a month')} AS INTEGER)"
     return f"{year}, {month}, {_whole(fields, '%d', 1)}"
@@ -184,5 +188,7 @@ def _clock(fields: dict[str, str]) -> str:
 
 def _offset_minutes(offset: str) -> str:
     digits = f"(REPLACE({offset}, ':', '') || '00')"
-    minutes = f"CAST(SUBSTR({digits}, 2, 2) AS INTEGER) * 60 + CAST(SUBSTR({digits}, 4, 2) AS INTEGER)"
+    minutes = (
+        f"CAST(SUBSTR({digits}, 2, 2) AS INTEGER) * 60 + CAST(SUBSTR({digits}, 4, 2) AS INTEGER)"
+    )
     return f"(CASE SUBSTR({offset}, 1, 1) WHEN '+' THEN {minutes} WHEN '-' THEN -({minutes}) ELSE 0 END)"

@@ -120,7 +120,9 @@ class Engine:
         """The SQL that goes with whichever list holds the text. A text in none is an error."""
 
         def cases(name: str) -> str:
-            whens = [f"WHEN {name} IN ({', '.join(map(literal, v))}) THEN {to}" for v, to in partners]
+            whens = [
+                f"WHEN {name} IN ({', '.join(map(literal, v))}) THEN {to}" for v, to in partners
+            ]
             rest = self.failure(name, why)
             return f"CASE {' '.join(whens)} ELSE {rest} END" if whens else rest
 

@@ -23,12 +23,45 @@ from askalign.plans.tables import MAX_DIGITS
 
 # SQLite calculates in binary fractions, whose errors lie beyond this many decimals.
 SQLITE_DECIMALS = 9
-TRUE_WORDS = ("true", "t", "yes", "y", "1", "on", "ja", "j", "oui", "si", "sí", "sim", "wahr", "vrai")
+TRUE_WORDS = (
+    "true",
+    "t",
+    "yes",
+    "y",
+    "1",
+    "on",
+    "ja",
+    "j",
+    "oui",
+    "si",
+    "sí",
+    "sim",
+    "wahr",
+    "vrai",
+)
 FALSE_WORDS = ("false", "f", "no", "n", "0", "off", "nein", "nee", "non", "não", "falsch", "faux")
 DEBIT_WORDS = ("debit", "débit", "d", "dr", "db", "dbit", "withdrawal", "soll", "s", "af")
 CREDIT_WORDS = ("credit", "crédit", "c", "cr", "crdt", "deposit", "haben", "h", "bij")
 # These belong to the surname that follows them, and the suffixes to the one before.
-_PARTICLES = "van von de der den del della di da du dos la le ter ten bin al".split()
+_PARTICLES = [
+    "van",
+    "von",
+    "de",
+    "der",
+    "den",
+    "del",
+    "della",
+    "di",
+    "da",
+    "du",
+    "dos",
+    "la",
+    "le",
+    "ter",
+    "ten",
+    "bin",
+    "al",
+]
 _SUFFIXES = ("Jr", "Sr", "II", "IV")
 # Stand for the spaces and the comma inside a surname while the name is split.
 _GLUE, _COMMA = "\u2423", "\u2e34"
@@ -96,7 +129,9 @@ def number_text(engine: Engine, number: str) -> str:
     """An exact number as text, with no trailing zeros."""
     if engine.name == SQLITE:
         printed = f"RTRIM(RTRIM(PRINTF('%.{SQLITE_DECIMALS}f', {{}}), '0'), '.')"
-        return engine.let(number, lambda v: f"CASE WHEN {v} IS NOT NULL THEN {printed.format(v)} END")
+        return engine.let(
+            number, lambda v: f"CASE WHEN {v} IS NOT NULL THEN {printed.format(v)} END"
+        )
     if engine.name == POSTGRES:
         return f"CAST(TRIM_SCALE(CAST({number} AS NUMERIC)) AS TEXT)"
     text = f"CAST({number} AS TEXT)"
@@ -167,7 +202,10 @@ def _name_part(is_surname: bool, call: Call) -> str:
         # Trimming every letter but spaces off the end leaves all before the last word.
         given = f"RTRIM({name}, REPLACE({name}, ' ', ''))"
         if is_surname:
-            listed, spoken = f"SUBSTR({name}, 1, {comma} - 1)", f"SUBSTR({name}, LENGTH({given}) + 1)"
+            listed, spoken = (
+                f"SUBSTR({name}, 1, {comma} - 1)",
+                f"SUBSTR({name}, LENGTH({given}) + 1)",
+            )
         else:
             listed, spoken = f"SUBSTR({name}, {comma} + 1)", given
         return f"CASE WHEN {comma} > 0 THEN {listed} ELSE {spoken} END"

@@ -1,7 +1,7 @@
 """New keys: the same numbers for the same source keys, in every engine."""
 
-from askalign.plans.sql.engine import POSTGRES, SQLITE, Engine, Inexpressible, literal
 from askalign.plans.sql.binding import KeyMap
+from askalign.plans.sql.engine import POSTGRES, SQLITE, Engine, Inexpressible, literal
 from askalign.plans.tables import Type
 
 

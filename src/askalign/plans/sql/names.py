@@ -11,7 +11,11 @@ def folded(name: str, quoted: bool, dialect: str) -> str:
     """A name as the database holds it. One that the DDL left bare has the engine's letter case."""
     if quoted or dialect in (SQLITE, DUCKDB):
         return name
-    return sqlglot.Dialect.get_or_raise(dialect).normalize_identifier(exp.to_identifier(name, False)).name
+    return (
+        sqlglot.Dialect.get_or_raise(dialect)
+        .normalize_identifier(exp.to_identifier(name, False))
+        .name
+    )
 
 
 def table_path(table: Table, dialect: str) -> list[str]:
@@ -24,5 +28,3 @@ def table_path(table: Table, dialect: str) -> list[str]:
         if declared.catalog and dialect not in TESTED:
             path.insert(0, folded(declared.catalog, declared.namespace_quoted, dialect))
     return path
-
-

@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError
 from askalign.errors import InputError
 from askalign.plans.plan import Plan
 from askalign.plans.sql.binding import BoundStep, Filling, KeyMap, bind, located
+from askalign.plans.sql.casts import POSTGRES_TYPES, cast_to
 from askalign.plans.sql.engine import (
     DUCKDB,
     POSTGRES,
@@ -23,22 +24,16 @@ from askalign.plans.sql.engine import (
     tidied,
 )
 from askalign.plans.sql.expressions import ColumnSql, Tree, to_sql
-from askalign.plans.sql.functions import exact_number
-from askalign.plans.sql.casts import POSTGRES_TYPES, cast_to
-from askalign.plans.sql.names import folded, table_path
 from askalign.plans.sql.keys import numbered
+from askalign.plans.sql.names import folded, table_path
 from askalign.plans.sql.values import (
-    Result,
     Typist,
-    Value,
     as_text,
-    date_or_timestamp,
     evaluated,
     read_as,
     sandbox,
 )
-from askalign.plans.tables import DATES, NUMBERS, Column, Table, Tables, Type
-
+from askalign.plans.tables import Column, Table, Tables, Type
 
 
 class Script(NamedTuple):
@@ -67,7 +62,9 @@ def plan_script(
         for step in steps:
             with located(plan.name, step.name):
                 blocks.append(writer.statement(step, insert=insert))
-    return Script("\n\n".join(blocks if steps else [*blocks, "-- No columns match."]) + "\n", writer.gaps)
+    return Script(
+        "\n\n".join(blocks if steps else [*blocks, "-- No columns match."]) + "\n", writer.gaps
+    )
 
 
 def _remark(text: str) -> str:
@@ -100,7 +97,9 @@ class _Writer:
         try:
             rows = self.finished_clauses(self.clauses(step, joins))
         except Inexpressible as error:
-            raise InputError(f"{self.dialect} cannot express its join or filter ({error})") from error
+            raise InputError(
+                f"{self.dialect} cannot express its join or filter ({error})"
+            ) from error
         head = f"-- into {_remark(step.target.name)}\n"
         if step.step.question:
             head += f"-- TODO: {_remark(step.step.question)}\n"
@@ -213,7 +212,9 @@ class _Writer:
         return identifier(f"s{position or ''}")
 
     def column_name(self, table: Table, column: Column) -> str:
-        return identifier(folded(table.stored_name(column), column.declaration.quoted, self.dialect))
+        return identifier(
+            folded(table.stored_name(column), column.declaration.quoted, self.dialect)
+        )
 
     def table_name(self, table: Table, dialect: str) -> str:
         parts = (exp.to_identifier(part, quoted=True) for part in table_path(table, self.dialect))
@@ -240,5 +241,3 @@ class _Writer:
 def _stored_type(column: Column) -> Type:
     """A source that is no database is taken to be loaded as text."""
     return column.type if column.declaration.sql_type else Type.TEXT
-
-

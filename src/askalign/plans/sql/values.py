@@ -18,7 +18,6 @@ from askalign.plans.sql.functions import as_boolean, number_text, plain_number
 from askalign.plans.tables import DATES, NUMBERS, Type
 
 
-
 class Result(Enum):
     """What an expression gives."""
 
@@ -111,7 +110,9 @@ def as_text(engine: Engine, value: Value) -> str:
     return f"CAST({sql} AS TEXT)"
 
 
-def evaluated(filling: Filling, tree: Tree, engine: Engine, typist: Typist, names: ColumnSql) -> Value:
+def evaluated(
+    filling: Filling, tree: Tree, engine: Engine, typist: Typist, names: ColumnSql
+) -> Value:
     """The column's expression, and then its value map."""
     value = Value(to_sql(tree, engine, names), typist.result(tree))
     if (values := filling.fill.values) is None:
@@ -155,5 +156,7 @@ def date_or_timestamp(engine: Engine, value: Value) -> str:
     """ISO 8601 text, with a time only where there is one."""
     return engine.let(
         as_text(engine, value),
-        lambda text: f"CASE WHEN {text} LIKE '% 00:00:00' THEN SUBSTR({text}, 1, 10) ELSE {text} END",
+        lambda text: (
+            f"CASE WHEN {text} LIKE '% 00:00:00' THEN SUBSTR({text}, 1, 10) ELSE {text} END"
+        ),
     )
