@@ -99,7 +99,7 @@ class Database:
                 if connection.dialect.driver == "psycopg":
                     _copy(connection, table, staging, query)
                 else:
-                    for rows in batched(staging.work.stream(query), _ROWS_A_BATCH):
+                    for rows in batched(staging.work.stream(query), _ROWS_A_BATCH, strict=False):
                         connection.execute(
                             table.insert(), [dict(zip(names, r, strict=True)) for r in rows]
                         )
@@ -167,7 +167,8 @@ def _create_table(table: Table, target: Tables) -> str:
             f"{'PRIMARY KEY' if key == table.primary_key else 'UNIQUE'} ({listed(table, key)})"
         )
     for columns, name, referenced in table.references:
-        parent = f"{identifier(table_path(target[name], SQLITE)[-1])} ({listed(target[name], referenced)})"
+        other = target[name]
+        parent = f"{identifier(table_path(other, SQLITE)[-1])} ({listed(other, referenced)})"
         lines.append(f"FOREIGN KEY ({listed(table, columns)}) REFERENCES {parent}")
     return f"CREATE TABLE {identifier(table_path(table, SQLITE)[-1])} ({', '.join(lines)})"
 

@@ -122,9 +122,8 @@ def rejects_query(staging: Staging) -> tuple[str, list[str]]:
         refused = f"SELECT row, {because} AS because {staging.rows_of(step, fitting=False)}"
         picked = [literal(step.base.name), "row", literal(step.name), "because", *cells]
         aliased = ", ".join(f"{sql} AS r{place}" for place, sql in enumerate(picked))
-        parts.append(
-            f"SELECT {at} AS step, {aliased} FROM ({refused}) JOIN {staging.relation(step.base)} USING (row)"
-        )
+        rows = f"({refused}) JOIN {staging.relation(step.base)} USING (row)"
+        parts.append(f"SELECT {at} AS step, {aliased} FROM {rows}")
     return (
         f"SELECT * EXCLUDE (step) FROM ({' UNION ALL '.join(parts)}) ORDER BY step, r1",
         rejects_header(bases),

@@ -38,7 +38,7 @@ class _Column:
 
 
 class StepQuery:
-    """The layers are: source cells `t0c3`; attempts `a3`; values `v3`; and as they are kept, `k3`."""
+    """Its layers: source cells `t0c3`, attempts `a3`, values `v3`, and as they are kept, `k3`."""
 
     def __init__(self, step: BoundStep, typist: Typist, number: int) -> None:
         self.step, self.number = step, number
@@ -103,7 +103,8 @@ class StepQuery:
         query = f"SELECT {', '.join(picked)} FROM {relations[self.step.scope.base]} AS t0"
         for alias, on in self.step.joins.items():
             condition = to_sql(on, ENGINE, lambda a, name: f"{names[a]}.{self._cells[a, name]}")
-            query += f" {'' if inner else 'LEFT'} JOIN {relations[alias]} AS {names[alias]} ON {condition}"
+            kind = "INNER" if inner else "LEFT"
+            query += f" {kind} JOIN {relations[alias]} AS {names[alias]} ON {condition}"
         return query
 
     def _dangling(self) -> Iterator[tuple[str, str]]:

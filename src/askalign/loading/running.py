@@ -90,7 +90,7 @@ class Run:
         return picked, [column.name for column in columns]
 
     def _streamed(self) -> list[Count]:
-        """Convert one big file straight into another. If any row fails, it is staged to find why."""
+        """Convert one big file straight into another. If a row fails, staging will tell why."""
         query, step = self.queries[0], self.queries[0].step
         is_simple = not (
             step.joins or step.where or step.step.distinct or step.key_maps or step.references
@@ -130,9 +130,8 @@ class Run:
         for key in keys:
             kept = [kept_name(step.target, name) for name in key]
             filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
-            repeats.append(
-                f"EXISTS (SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)} HAVING COUNT(*) > 1)"
-            )
+            groups = f"SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)}"
+            repeats.append(f"EXISTS ({groups} HAVING COUNT(*) > 1)")
         both = f"WITH fitting AS MATERIALIZED ({rows}), copied AS ({copy})"
         count, repeated = self.work.run(
             f"{both} SELECT COUNT(*), {' OR '.join(repeats)} FROM fitting"

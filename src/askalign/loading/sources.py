@@ -127,9 +127,7 @@ class Source:
         relation = work.read(((*row, number) for number, row in self.rows(table)), width + 1)
         cell = "c{0}" if self.has_nulls else "NULLIF(c{0}, '') AS c{0}"
         cells = ", ".join(map(cell.format, range(width)))
-        work.run(
-            f"CREATE TABLE {name} AS SELECT CAST(c{width} AS BIGINT) AS row, {cells} FROM {relation}"
-        )
+        work.run(f"CREATE TABLE {name} AS SELECT c{width}::BIGINT AS row, {cells} FROM {relation}")
         return name
 
 
@@ -138,11 +136,13 @@ def _sampled_rows(table: Table) -> Numbered:
 
 
 def _database_rows(address: str) -> Callable[[Table], Numbered]:
+    on_server = is_url(address) and not address.startswith("sqlite")
+
     def rows(table: Table) -> Numbered:
         label = table.element.label if table.element else table.name
         names = [column.element.label for column in table.columns.values()]
         found = table_rows(
-            address, label, names, namespace=table.declaration.namespace, as_text=True
+            address, label, names, namespace=table.declaration.namespace, as_text=on_server
         )
         return enumerate(database_texts(found), 1)
 

@@ -10,6 +10,7 @@ from askalign.loading.refusals import EXAMPLES, Refusal
 from askalign.loading.sources import Source, database_texts
 from askalign.loading.workspace import Workspace
 from askalign.plans.sql.binding import BoundStep, KeyMap
+from askalign.plans.sql.engine import literal
 from askalign.plans.sql.keys import numbered
 from askalign.plans.tables import Column, Reference, Table, Tables, Type
 
@@ -88,7 +89,7 @@ class Staging:
         keys = {
             name: self._key_table(key_map)
             for name, key_map in step.key_maps.items()
-            if name in query.columns and self._can_find(key_map)
+            if name in query.columns
         }
         if step.target not in self.tables:
             self.tables[step.target] = self.work.new_name("staged")
@@ -129,9 +130,6 @@ class Staging:
             kept = ", ".join(kept_name(table, name) for name in names)
             parts.append(f"SELECT {kept} FROM {self.tables[table]} WHERE problems IS NULL")
         return " UNION ALL ".join(filter(None, parts))
-
-    def _can_find(self, key_map: KeyMap) -> bool:
-        return not self.source.is_sample or key_map.by is None
 
     def _key_table(self, key_map: KeyMap) -> str:
         if key_map not in self._keys:
@@ -200,7 +198,7 @@ class Staging:
             return ""
         pairs = zip(reference.columns, reference.referenced, strict=True)
         same = " AND ".join(
-            f"CAST(parent.{kept_name(parent, other)} AS TEXT) = CAST(own.{kept_name(table, own)} AS TEXT)"
+            f"parent.{kept_name(parent, other)}::TEXT = own.{kept_name(table, own)}::TEXT"
             for own, other in pairs
         )
         missing = f"NOT EXISTS (FROM ({known}) AS parent WHERE {same})"
@@ -211,6 +209,20 @@ class Staging:
         number = next(query.number for query in self.queries if query.step is step)
         test = f"problems IS {'' if fitting else 'NOT '}NULL"
         return f"FROM {self.tables[step.target]} WHERE step = {number} AND {test}"
+
+    def examples(self, query: StepQuery, name: str, count: int) -> list[tuple[Any, ...]]:
+        """The first different inputs of a column: the row, the cells, the value, and any cause."""
+        each = query.columns[name]
+        before = f"SELECT row, {each.inputs} AS cells FROM ({self._attempts[query]})"
+        cause = f"LIST_FILTER(problems, LAMBDA p: p.place = {literal(name)})[1].cause"
+        after = (
+            f"SELECT row, CAST(k{each.at} AS TEXT) AS kept, COALESCE({cause}, '') AS cause "
+            f"FROM {self.tables[query.step.target]} WHERE step = {query.number}"
+        )
+        return self.work.run(
+            f"SELECT MIN(row), cells, kept, cause FROM ({before}) JOIN ({after}) USING (row) "
+            f"GROUP BY ALL ORDER BY cells IS NULL, MIN(row) LIMIT {count}"
+        )
 
     def counts(self) -> list[Count]:
         """Counted apart from each other, so that their sum is a check."""
@@ -232,10 +244,11 @@ class Staging:
     def refusals(self) -> list[Refusal]:
         found = []
         for step in (query.step for query in self.queries):
-            each = f"SELECT row, UNNEST(problems, recursive := true) {self.rows_of(step, fitting=False)}"
+            refused = self.rows_of(step, fitting=False)
+            each = f"SELECT row, UNNEST(problems, recursive := true) {refused}"
             summary = (
-                f"SELECT place, cause, COUNT(*), MIN_BY((row, value), row, {EXAMPLES}) FROM ({each}) "
-                "GROUP BY place, cause ORDER BY MIN(row), place"
+                f"SELECT place, cause, COUNT(*), MIN_BY((row, value), row, {EXAMPLES}) "
+                f"FROM ({each}) GROUP BY place, cause ORDER BY MIN(row), place"
             )
             found += [Refusal(step.name, *row) for row in self.work.run(summary)]
         return found

@@ -59,7 +59,7 @@ def edited(text: str, old: Mapping[str, Any], new: Mapping[str, Any], notes: Not
     root = yaml.compose(text, yaml.BaseLoader)
     splices = list(_Editor(text, notes).splices(root, (), old, new))
     # From the end, so that earlier places stay put. Of two at one place, the first ends up first.
-    for start, end, replacement in reversed(sorted(splices, key=lambda splice: splice[0])):
+    for start, end, replacement in sorted(splices, key=lambda splice: splice[0])[::-1]:
         text = text[:start] + replacement + text[end:]
     return text
 

@@ -23,7 +23,8 @@ from askalign.plans.tables import DATES, NUMBERS, Column, Table
 # What a column is part of, by its name. Each list is in the order in which the parts are written.
 _NAME = {
     "title": r"\b(title|salutation|prefix|anrede)\b",
-    "given": r"\b(first|given|fore|1st|christian|f) ?names?\b|\b(first|given)$|vorname|voornaam|pr[ée]nom",
+    "given": r"\b(first|given|fore|1st|christian|f) ?names?\b|\b(first|given)$"
+    r"|vorname|voornaam|pr[ée]nom",
     "middle": r"\b(middle|midl|mid|tussenvoegsel)\b",
     "family": r"\b(last|family|sur|l) ?name\b|\b(last|family)$|nachname|achternaam|apellido|^nom$",
     "suffix": r"\bsuffix\b",
@@ -181,7 +182,7 @@ def _address_of_parts(origins: Sequence[Origin]) -> Origin | None:
     if not parts or any(len(each) > 1 for role, each in parts.items() if role != "street"):
         return None
     streets, number = parts.get("street", []), parts.get("number", [])
-    # A house number and a postcode stand before or after, by country. The source's order says which.
+    # A house number and a postcode stand before or after, by country. The source's order tells.
     lines = [[o for o in origins if o in (*streets[:1], *number)], *([o] for o in streets[1:])]
     if "state" in parts:
         lines += [parts.get("city", []), parts["state"] + parts.get("postcode", [])]

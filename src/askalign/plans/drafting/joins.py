@@ -79,7 +79,7 @@ class JoinGraph:
         return paths
 
     def rivals(self, edge: Edge) -> list[Edge]:
-        """The other foreign keys between the same two tables, such as billing and shipping."""
+        """Other foreign keys between the same two tables, such as billing and shipping."""
         return [e for e in self.edges(edge.table) if e.parent is edge.parent and e != edge]
 
     def groups(self, needed: Sequence[Table]) -> Iterator[tuple[Table, list[Table]]]:

@@ -74,6 +74,10 @@ def _is_money(column: Column) -> bool:
     return bool(_MONEY.search(words(column.element.label)))
 
 
+def _with_sign(side: Origin, sql: str) -> str:
+    return f"signed({sql}, {side.text.options['']})"
+
+
 def _signed(guess: Guess, origin: Origin, into: Column, sides: Sequence[Origin]) -> Guess:
     """Amounts that are all positive may have their sign somewhere else."""
     if not _is_money(into):
@@ -107,9 +111,9 @@ def _in_unit(
         have = units.Named(written, is_sure=True)
     if have and not want and have.unit.quantity == "money" and into.type is not Type.INTEGER:
         want = units.Named(units.WHOLE_MONEY, is_sure=True)
-    if want and not have and want.unit.quantity == "money":
-        if spelling.before or spelling.after or any(spelling.point in v for v in origin.distinct):
-            have = units.Named(units.WHOLE_MONEY, is_sure=True)
+    is_priced = spelling.before or spelling.after or spelling.point in "".join(origin.distinct)
+    if want and not have and want.unit.quantity == "money" and is_priced:
+        have = units.Named(units.WHOLE_MONEY, is_sure=True)
 
     def convert(unit: units.Unit, to: units.Unit) -> Wrapper:
         return units.conversion(unit, to, _scale(into))

@@ -191,4 +191,5 @@ def _offset_minutes(offset: str) -> str:
     minutes = (
         f"CAST(SUBSTR({digits}, 2, 2) AS INTEGER) * 60 + CAST(SUBSTR({digits}, 4, 2) AS INTEGER)"
     )
-    return f"(CASE SUBSTR({offset}, 1, 1) WHEN '+' THEN {minutes} WHEN '-' THEN -({minutes}) ELSE 0 END)"
+    signs = f"WHEN '+' THEN {minutes} WHEN '-' THEN -({minutes})"
+    return f"(CASE SUBSTR({offset}, 1, 1) {signs} ELSE 0 END)"
