@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -51,7 +51,7 @@ class Completer(Protocol):
 class _Account:
     verifier: Verifier
     left: Budget
-    spent: Cost = Cost()
+    spent: Cost = field(default_factory=Cost)
 
     def pay(self, cost: Cost) -> None:
         self.spent += cost

@@ -11,12 +11,12 @@ import yaml
 from askalign.errors import InputError
 from askalign.plans.plan import UNDECIDED, Fill, Join, Plan, Step
 from askalign.plans.tables import hint
-from askalign.questions import TYPED_VERDICTS
 from askalign.readers.files import reading
 from askalign.readers.yaml_text import load_yaml
 
 VERSION = "1"
 ENDINGS = (".yaml", ".yml")
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _STEP_KEYS = ("into", "from", "join", "where", "distinct", "open", "columns")
 _EXPRESSION_KEYS = ("from", "constant", "answer")
 _FILL_KEYS = (*_EXPRESSION_KEYS, "values", "open", "choices", "lookup", "references", "proposed_by")
@@ -91,7 +91,7 @@ def _text(data: Mapping[str, Any], key: str, where: str) -> str:
 
 
 def _flag(data: Mapping[str, Any], key: str, where: str) -> bool:
-    if (flag := TYPED_VERDICTS.get((_text(data, key, where) or "false").lower())) is None:
+    if (flag := _FLAGS.get((_text(data, key, where) or "false").lower())) is None:
         raise InputError(f"{where}: {key!r} is true or false")
     return flag
 

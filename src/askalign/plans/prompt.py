@@ -60,7 +60,7 @@ def expression_prompt(
         _described(into.name, into, shared=into.element.id in shared[1]),
         f"Question: {json.dumps(item.question, ensure_ascii=False)}",
         "",
-        f"Reply with the expression alone, or with {_NO_ANSWER} if what is shown does not settle it.",
+        f"Reply with the expression alone, or with {_NO_ANSWER} if this does not settle it.",
     ]
     return "\n".join(lines)
 

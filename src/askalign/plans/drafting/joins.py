@@ -83,7 +83,7 @@ class JoinGraph:
         return [e for e in self.edges(edge.table) if e.parent is edge.parent and e != edge]
 
     def groups(self, needed: Sequence[Table]) -> Iterator[tuple[Table, list[Table]]]:
-        """Base tables, each with those of the needed that it reaches. Earlier ones are preferred."""
+        """Base tables, each with those of the needed that it reaches. The earlier win ties."""
         rest = list(needed)
         while rest:
             # A table that links the needed ones can lead, though it fills no column itself.

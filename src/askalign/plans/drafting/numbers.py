@@ -86,9 +86,8 @@ def _signed(guess: Guess, origin: Origin, into: Column, sides: Sequence[Origin])
         said = {value.lower() for value in side.distinct}
         both = not said.isdisjoint(DEBIT_WORDS) and not said.isdisjoint(CREDIT_WORDS)
         if said and said <= {*DEBIT_WORDS, *CREDIT_WORDS} and (both or min(map(len, said)) > 1):
-            name = side.text.options[""]
             answers = {
-                "debits negative": lambda sql: f"signed({sql}, {name})",
+                "debits negative": partial(_with_sign, side),
                 "no sign": unchanged,
             }
             return guess.ask(f"Does {side.name} give the sign?", answers)
