@@ -19,8 +19,7 @@ from askalign.readers.databases.live import table_rows
 from askalign.readers.formats import file_format
 from askalign.readers.relational import distinct_ids
 from askalign.readers.tables.cells import clean
-from askalign.readers.tables.data import frame_rows
-from askalign.readers.tables.grids import cell_text
+from askalign.readers.tables.typed import cell_text, frame_rows
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.rows import TableRows
 from askalign.schema import Element, Kind, Link, LinkType, Name, Schema
