@@ -221,7 +221,7 @@ class Staging:
         )
         return self.work.run(
             f"SELECT MIN(row), cells, kept, cause FROM ({before}) JOIN ({after}) USING (row) "
-            f"GROUP BY ALL ORDER BY cells IS NULL, MIN(row) LIMIT {count}"
+            f"GROUP BY 2, 3, 4 ORDER BY cells IS NULL, MIN(row) LIMIT {count}"
         )
 
     def counts(self) -> list[Count]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 from askalign.plans.drafting import units
 from askalign.plans.drafting.guess import Guess, Origin, Wrapper, unchanged, words
