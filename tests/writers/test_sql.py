@@ -48,23 +48,22 @@ def test_awkward_names_stay_names(awkward, database, sql):
     assert select(database, sql(awkward)) == [(name, at) for at, name in enumerate(names)]
 
 
-def test_the_targets_order_and_no_guess_for_a_group(crm, database, sql, caplog):
+def test_the_targets_order_and_a_joined_name(crm, database, sql):
     create(database, "src", ["cust_no", "first", "last", "tel", "mail"])
     query = sql(crm)
     names, values = zip(*select(database, query), strict=True)
     assert list(names) == [element.id for element in crm.target]
-    assert values == (0, None, None, 3, 4, None)
-    assert '"full_name",  -- TODO: say how to fill this from "first", "last"' in query
-    assert '"vat"  -- TODO: required' in query
-    assert "full_name" in caplog.text
+    assert values == (0, "1 2", None, 3, 4, None)
+    assert '"vat"  -- TODO: "Required' in query
 
 
-def test_no_guess_between_two_sources_and_no_way_out_of_the_comment(align, database, sql):
+def test_no_guess_between_two_sources_and_no_way_out_of_the_comment(align, database, sql, caplog):
     trick = "x\n; DROP TABLE src; --"
     create(database, "src", ["a", trick])
     query = sql(align(["a", trick], ["c"], ("a", "c", 0.9, True), (trick, "c", 0.8, True)))
     assert select(database, query) == [("c", None)]
     assert "TODO" in query
+    assert "dst.c" in caplog.text
 
 
 def test_one_select_per_pair_of_tables(align, column, database, sql):

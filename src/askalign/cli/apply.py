@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from askalign.cli.inputs import Inputs
+from askalign.cli.options import grouped
 from askalign.cli.terminal import counted, plain, say
 lazy from askalign.loading import applying
 lazy from askalign.loading.refusals import described
@@ -16,6 +17,7 @@ lazy from askalign.loading.workspace import DEFAULT_MEMORY
 _MOST_NAMED = 40
 
 
+@grouped
 def apply(
     inputs: Inputs,
     mapping: Annotated[

@@ -74,16 +74,15 @@ def apply(
     ...     apply("examples/crm.csv", "examples/billing.csv", pairs, f"{folder}/out.csv").rows
     8
     """
-    if isinstance(source, Schema):
-        raise InputError("apply needs the source's rows: give its path or its frame, not a Schema")
     into, output = Tables(read_schema(target)), os.fspath(output)
-    inputs = [
-        os.fspath(given) for given in (source, mapping) if isinstance(given, str | os.PathLike)
-    ]
+    inputs = [os.fspath(each) for each in (source, mapping) if isinstance(each, str | os.PathLike)]
     if isinstance(mapping, str | os.PathLike) and is_plan(mapping):
         mapping = read_plan(mapping)
+    is_sql = output.lower().endswith(".sql") and not is_url(output)
+    if isinstance(source, Schema) and not is_sql:
+        raise InputError("apply needs the source's rows: give its path or its frame, not a Schema")
     if not isinstance(mapping, Plan):
-        if rejects or _is_database(output) or output.lower().endswith(".sql"):
+        if rejects or is_sql or _is_database(output):
             raise InputError(
                 "a plain mapping only copies values to a file. For rejects, a database or SQL, "
                 "write a plan with `match -o plan.yaml`"
@@ -92,19 +91,21 @@ def apply(
         pairs = MappingSet.read(mapping, "the mapping")
         return _copy(Source.open(source), into, pairs, path=Path(output), memory=memory)
 
-    plan, opened = mapping, Source.open(source)
+    plan = mapping
     plan.require_settled()
+    # SQL needs no rows, so its source may be DDL.
+    opened = Source.open(read_schema(source) if is_sql else source)
     if not (steps := bind(plan, opened.tables, into)):
         raise InputError(f"{plan.name}: fills no table, so there is nothing to apply")
     require_filled(steps, plan.name)
-    if output.lower().endswith(".sql") and not is_url(output):
+    if is_sql:
         check_place(Path(output), [*inputs, into.schema.origin])
         script = plan_script(plan, opened.tables, into, dialect=dialect, insert=insert)
         if script.gaps:
             raise InputError("\n  ".join([f"{plan.name}: cannot be written as SQL:", *script.gaps]))
         with replacing(Path(output)) as draft:
             draft.write_bytes(script.text.encode())
-        return _applied(steps, opened, [], [], _proposals(plan))
+        return _applied(steps, opened, notes=_proposals(plan))
 
     destination = _destination(output, steps, inputs=inputs, target=into.schema.origin)
     files = [destination.path] if isinstance(destination, Database) else list(destination.values())
@@ -122,7 +123,7 @@ def apply(
             rejects=Path(rejects) if rejects else None,
             existing=existing or None,
         ).run()
-    return _applied(steps, opened, counts, refusals, [*notes, *_proposals(plan)])
+    return _applied(steps, opened, counts=counts, refusals=refusals, notes=notes + _proposals(plan))
 
 
 def _is_database(output: str) -> bool:
@@ -168,9 +169,8 @@ def _copy(source: Source, target: Tables, pairs: MappingSet, *, path: Path, memo
             queries = step_queries(work, steps, plan.name)
             refusals = Staging(work, queries, source=source, target=target).refusals()
         with placed({path: made}):
-            return _applied(
-                steps, source, [Count(table.name, table.name, rows, rows)], refusals, []
-            )
+            counts = [Count(table.name, table.name, rows, rows)]
+            return _applied(steps, source, counts=counts, refusals=refusals)
 
 
 def _proposals(plan: Plan) -> list[str]:
@@ -184,9 +184,10 @@ def _proposals(plan: Plan) -> list[str]:
 def _applied(
     steps: Sequence[BoundStep],
     source: Source,
-    counts: Sequence[Count],
-    refusals: Sequence[Refusal],
-    notes: list[str],
+    *,
+    counts: Sequence[Count] = (),
+    refusals: Sequence[Refusal] = (),
+    notes: Sequence[str] = (),
 ) -> Applied:
     empty, used = [], set()
     for step in steps:

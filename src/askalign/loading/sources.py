@@ -19,9 +19,9 @@ from askalign.readers.databases.live import table_rows
 from askalign.readers.formats import file_format
 from askalign.readers.relational import distinct_ids
 from askalign.readers.tables.cells import clean
-from askalign.readers.tables.typed import cell_text, frame_rows
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.rows import TableRows
+from askalign.readers.tables.typed import cell_text, frame_rows
 from askalign.schema import Element, Kind, Link, LinkType, Name, Schema
 
 type Numbered = Iterable[tuple[int, Sequence[str | None]]]

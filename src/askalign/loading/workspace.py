@@ -103,7 +103,7 @@ def workspace(
     with tempfile.TemporaryDirectory(prefix=".askalign-", dir=beside) as name:
         folder = Path(name).resolve()
         connection = sandbox(
-            str(folder / "work.duckdb"),
+            temp_directory=str(folder / "spilt"),
             memory_limit=f"{limit}B",
             threads=min(os.process_cpu_count() or 1, limit // _MEMORY_A_THREAD),
             allowed_directories=[str(folder)],

@@ -22,7 +22,7 @@ _HEADING = f"""\
 """
 # The lines below this one are rewritten each time, and tell what was drafted from what was edited.
 _FOOTER = "# --- Kept up to date by askalign ---"
-_DRAFTED = re.compile(r"\b([0-9a-f]{8}):([0-9a-f]{6})\b")
+_DRAFTED = re.compile(r"\b([0-9a-f]{8})([0-9a-f]{6})\b")
 _MOST_LISTED = 40
 
 
@@ -94,9 +94,9 @@ def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "")
     for place, content in _parts(draft):
         if place not in drafted or kept.get(place) == content:
             drafted[place] = content
-    checksums = " ".join(f"{place}:{content}" for place, content in drafted.items())
-    remarks = [*_left_over(plan, source, target), f"As drafted, to tell edits by: {checksums}"]
-    lines = [comment(line) for remark in remarks for line in _wrapped(remark)]
+    checksums = " ".join(place + content for place, content in drafted.items())
+    lines = [comment(line) for each in _left_over(plan, source, target) for line in _wrapped(each)]
+    lines.append(comment(f"Checksums of the draft, by which edits are known: {checksums}"))
     return "\n".join([text.rstrip("\n"), "", _FOOTER, *lines, ""])
 
 

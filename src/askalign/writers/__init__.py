@@ -9,20 +9,22 @@ from askalign.writers.disclosure import disclosures
 from askalign.writers.files import check_place, ending, replacing
 from askalign.writers.rows import columns
 from askalign.writers.tables import check_table, write_table
+lazy from askalign.plans.file import is_plan, read_plan
+lazy from askalign.plans.sql.engine import dialect_name
 lazy from askalign.readers.terms.lists import TermList
 lazy from askalign.writers.alignment_rdf import to_alignment_rdf
 lazy from askalign.writers.json_result import to_json
 lazy from askalign.writers.pair_list import write_pair_list
+lazy from askalign.writers.plan import plan_sql, plan_yaml
 lazy from askalign.writers.report import to_report
 lazy from askalign.writers.review_edits import check_unedited
 lazy from askalign.writers.review_sheet import write_review_sheet
-lazy from askalign.writers.sql import dialect_name, to_sql
 lazy from askalign.writers.sssom import check_license, write_sssom
 lazy from askalign.writers.term_list import write_term_list
 
 __all__ = ["check_output", "check_table", "columns", "to_html", "write", "write_table"]
 
-ENDINGS = (".tsv", ".csv", ".json", ".sssom.tsv", ".rdf", ".sql", ".xlsx", ".html")
+ENDINGS = (".tsv", ".csv", ".json", ".sssom.tsv", ".rdf", ".sql", ".yaml", ".yml", ".xlsx", ".html")
 # For a list of terms, these ask for its own rows with their links added.
 TERM_LIST_ENDINGS = (".mapped.tsv", ".mapped.csv", ".mapped.xlsx")
 
@@ -38,6 +40,8 @@ def check_output(
     _check_options(Path(path), inputs=inputs, dialect=dialect, license=license)
     if ending(Path(path), ENDINGS) == ".xlsx" and not _names_term_list(Path(path)):
         check_unedited(Path(path))
+    if is_plan(path) and Path(path).exists() and Path(path).stat().st_size:
+        read_plan(path)  # It will be updated, so it must be a plan.
 
 
 def _check_options(
@@ -112,7 +116,9 @@ def write(
             case ".html":
                 draft.write_bytes(to_report(alignment, shown, all=all).encode())
             case ".sql":
-                draft.write_bytes(to_sql(alignment, dialect).encode())
+                draft.write_bytes(plan_sql(alignment, dialect).encode())
+            case ".yaml" | ".yml":
+                draft.write_bytes(plan_yaml(alignment, path).encode())
 
 
 def to_html(alignment: Alignment) -> str:

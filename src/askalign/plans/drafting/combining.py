@@ -14,11 +14,12 @@ from askalign.plans.drafting.conversions import (
     without_placeholders,
 )
 from askalign.plans.drafting.guess import Guess, Origin, Wrapper, unchanged, words
-from askalign.plans.drafting.numbers import spellings_of, to_number
+from askalign.plans.drafting.numbers import reader, spellings_of, to_number
 from askalign.plans.drafting.spellings import MIN_SHARE, date_formats
 from askalign.plans.plan import Fill
 from askalign.plans.sql.engine import literal
-from askalign.plans.tables import DATES, NUMBERS, Column, Table
+from askalign.plans.tables import DATES, NUMBERS, Column, Table, Type
+from askalign.schema import DataType
 
 # What a column is part of, by its name. Each list is in the order in which the parts are written.
 _NAME = {
@@ -60,6 +61,7 @@ _LAYOUTS = tuple(
     for place in (*_PLACES, "city, state, postcode", "")
     for country in ("", "country")
 )
+_FIGURES = (DataType.INTEGER, DataType.NUMBER)
 _SEPARATORS = (",", ";", "|", "/", " - ", "-", " x ", "x", " ")
 
 
@@ -91,7 +93,7 @@ def _first_filled(origins: Sequence[Origin]) -> Origin:
 
 def combined(origins: Sequence[Origin], into: Column, target: Table) -> Fill:
     """How to fill a column from several."""
-    kind, names = wanted_type(origins[0], into), ", ".join(origin.name for origin in origins)
+    kind, names = wanted_type(origins[0], into), " and ".join(origin.name for origin in origins)
     if not into.permitted and (fill := _net_amount(origins, into)):
         return fill
     whole = _date_of_parts(origins) if kind in DATES or "date" in words(into.name) else None
@@ -115,7 +117,18 @@ def combined(origins: Sequence[Origin], into: Column, target: Table) -> Fill:
         options["all, joined"] = _sql(_joined(" ", origins))
     text = Guess(options, (f"{HOW} do {names} make {into.name}?",))
     cells = [cell for origin in origins for cell in origin.cells if cell]
-    return converted(replace(origins[0], text=text, cells=cells), into, target)
+    whole = replace(origins[0], text=text, cells=cells)
+    fill = converted(whole, into, target)
+    are_figures = all(origin.column.element.type in _FIGURES for origin in origins)
+    if (kind in NUMBERS or are_figures) and fill.choices and (summed := _sum(origins, whole, into)):
+        return replace(fill, choices={**fill.choices, "their sum": summed})
+    return fill
+
+
+def _sum(origins: Sequence[Origin], whole: Origin, into: Column) -> str:
+    spellings = spellings_of(whole, into)
+    parts = (reader(spellings[0])(_sql(origin)) for origin in origins)
+    return f"total({', '.join(parts)})" if len(spellings) == 1 else ""
 
 
 def _net_amount(origins: Sequence[Origin], into: Column) -> Fill | None:
@@ -203,6 +216,7 @@ def split(origin: Origin, columns: Sequence[Column], *, is_group: bool) -> dict[
     return (
         _split_name(origin, columns)
         or _split_address(origin, columns)
+        or _split_moment(origin, columns)
         or (_split_evenly(origin, columns) if is_group else {})
     )
 
@@ -261,10 +275,16 @@ def _split_address(origin: Origin, columns: Sequence[Column]) -> dict[Column, Or
     }
 
 
+def _split_moment(origin: Origin, columns: Sequence[Column]) -> dict[Column, Origin]:
+    if not any(column.type in (Type.TIME, Type.TIMESTAMP, Type.INSTANT) for column in columns):
+        return {}
+    return dict.fromkeys(columns, replace(origin, time_is_kept=True))
+
+
 def _split_evenly(origin: Origin, columns: Sequence[Column]) -> dict[Column, Origin]:
     count, cells = len(columns), origin.distinct
-    if date_formats(cells):
-        return {}  # Each takes what its type holds: the day, or the time.
+    if date_formats(cells) and any(column.type is not Type.TEXT for column in columns):
+        return {}  # Each takes what its type holds, such as the year.
     for mark in _SEPARATORS if cells else ():
         if all(cell.count(mark) == count - 1 for cell in cells):
             return {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from askalign.plans.drafting.dates import to_date
+from askalign.plans.drafting.dates import calendar_code, to_date
 from askalign.plans.drafting.guess import Guess, Origin
 from askalign.plans.drafting.numbers import to_number
 from askalign.plans.drafting.units import unit_of
@@ -29,7 +29,9 @@ def converted(origin: Origin, into: Column, target: Table, sides: Sequence[Origi
     if kind is Type.BOOLEAN:
         return _boolean(origin, into)
     guess: Guess | None = origin.text
-    if kind in NUMBERS:
+    if calendar_code(into) and origin.column.element.type is DataType.DATE:
+        guess = to_date(without_placeholders(origin), into, target)
+    elif kind in NUMBERS:
         guess = to_number(without_placeholders(origin), into, sides=sides)
     elif kind in (*DATES, Type.TIME):
         guess = to_date(without_placeholders(origin), into, target)
@@ -108,7 +110,11 @@ def _boolean(origin: Origin, into: Column) -> Fill:
         return finished(origin.text, origin, into)
     if len(origin.distinct) > _FEW:
         return _unconverted(origin, into) if into.is_declared else origin.text.fill()
-    return _mapped(origin, into, truth_words(["true"] if into.is_declared else into.cells))
+    spelt = truth_words(["true"] if into.is_declared else into.cells)
+    is_plain = spelt == ("true", "false") and not set(origin.distinct) <= set(spelt)
+    if is_plain and all(truth(value) is not None for value in origin.distinct):
+        return origin.text.then(lambda sql: f"as_boolean({sql})").fill()
+    return _mapped(origin, into, spelt)
 
 
 def _unconverted(origin: Origin, into: Column) -> Fill:

@@ -12,6 +12,7 @@ from askalign.plans.tables import Column, Table, Type
 _BIRTH = re.compile(r"birth|\bdob\b|born|geburt|geboorte|naissance|nacimiento")
 # A year of two digits that would lie further ahead than this may as well lie in the past.
 _YEARS_AHEAD = 15
+_CALENDAR = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H"}
 _OFFSET = re.compile(r":\d\d(\.\d+)? ?[-+](?!00:?(00)?$)\d\d:?(\d\d)?$")
 
 
@@ -38,7 +39,8 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
         question = f"Which comes first in {origin.name}?"
         guess = guess.pick(question, {order: _reader(found) for order, found in orders.items()})
         guess = _in_century(guess, origin, into, moments) if _uses(formats, "%y") else guess
-    if formats[0].has_date and formats[0].text not in COUNTED and not _uses(formats, "%d"):
+    lacks_day = formats[0].has_date and formats[0].text not in COUNTED and not _uses(formats, "%d")
+    if lacks_day and not calendar_code(into):
         guess = guess.ask(f"{origin.name} names no day.", {"the first": unchanged})
     is_read = guess is not origin.text
 
@@ -51,7 +53,9 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
     if into.type is Type.INSTANT and has_time and not _is_absolute(origin, formats):
         question = f"Is {origin.name} in UTC? If not, answer with in_utc(..., 'Europe/Paris')."
         guess = guess.ask(question, {"UTC": read})
-    if into.type is Type.DATE and has_time:
+    if into.type is Type.DATE and has_time and origin.time_is_kept:
+        guess = guess.then(lambda sql: f"cast({read(sql)} AS date)")
+    elif into.type is Type.DATE and has_time:
         answers = {
             "drop it": lambda sql: f"cast({read(sql)} AS date)",
             "refuse such rows": unchanged,
@@ -59,6 +63,8 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
         guess = guess.ask(
             f"{origin.name} has a time of day, which {into.name} cannot hold.", answers
         )
+    if code := calendar_code(into):
+        return guess.then(lambda sql: f"strftime({read(sql)}, '{code}')")
     if into.type is Type.TIME and formats[0].has_date:
         guess = guess.then(lambda sql: f"cast({read(sql)} AS time)")
     if into.is_declared:
@@ -66,6 +72,12 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
     return _as_template_spells(
         guess, origin, _template_formats(into, target), read=read, has_time=has_time
     )
+
+
+def calendar_code(column: Column) -> str:
+    """For a column of whole numbers such as `year_of_birth`, the part of a date that it holds."""
+    named = [code for word, code in _CALENDAR.items() if word in words(column.name).split()]
+    return named[0] if len(named) == 1 and column.type is Type.INTEGER else ""
 
 
 def _uses(formats: list[DateFormat], code: str) -> bool:

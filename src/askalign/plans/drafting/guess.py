@@ -63,6 +63,8 @@ class Origin:
     table: Table
     # The column that lends it a name and a type.
     column: Column
+    # Another target column takes its time of day, so this one may drop that.
+    time_is_kept: bool = False
 
     @property
     def name(self) -> str:

@@ -51,6 +51,8 @@ def to_number(
     if not (spellings := spellings_of(origin, into)):
         return None
     spelling = spellings[0]
+    if into.type is Type.TEXT and None in map(spelling.read, origin.distinct):
+        return None  # A template's own rows happen to be numbers, but it takes any text.
     numbers = [number for number in map(spelling.read, origin.distinct) if number is not None]
 
     def read(each: NumberSpelling) -> Wrapper:

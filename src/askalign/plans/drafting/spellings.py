@@ -82,7 +82,10 @@ def _mark(text: str) -> str:
 
 
 def _commonest_mark(texts: Iterable[str]) -> str:
-    return next((mark for mark, _ in Counter(map(_mark, texts)).most_common() if mark), "")
+    counts = Counter(map(_mark, texts))
+    mark = next((mark for mark, _ in counts.most_common() if mark), "")
+    # A letter after a few numbers, as in 12s, is no unit of the column.
+    return "" if unit_named(mark) and counts[mark] <= counts[""] else mark
 
 
 def _hints(column: Column) -> list[str]:

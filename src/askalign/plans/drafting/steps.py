@@ -84,16 +84,25 @@ def _drafts(target: Table, sources: dict[Column, list[Placed]], graph: JoinGraph
     for column, placed in sources.items():
         for table, _ in placed:
             votes[table] = votes.get(table, 0) + 1 + len(sources) * column.element.key
-    drafts = []
-    for base, tables in graph.groups(sorted(votes, key=votes.__getitem__, reverse=True)):
+    fed = {t: {c for c, placed in sources.items() if t in dict(placed)} for t in votes}
+    # Tables that fill much the same columns, as staff and clients do for people, each add rows.
+    stacks: list[list[Table]] = [[]]
+    for table in sorted(votes, key=votes.__getitem__, reverse=True):
+        shared = (len(fed[table] & fed[other]) for other in stacks[0])
+        if max(shared, default=0) > max(1, len(fed[table]) / 2):
+            stacks.append([table])
+        else:
+            stacks[0].append(table)
+    drafts: list[_Draft] = []
+    for base, tables in (group for stack in stacks for group in graph.groups(stack)):
         own = {c: [each for each in placed if each[0] in tables] for c, placed in sources.items()}
         draft = _Draft(target, base, {column: placed for column, placed in own.items() if placed})
         for table in tables:
             _join(draft, table, graph)
         if drafts:
             draft.question = (
-                f"No key joins {base.name} to {drafts[0].base.name}, so its rows would be added "
-                "as rows of their own. If they belong together, move its columns and add a join."
+                f"Are the rows of {base.name} to be added to those of {drafts[0].base.name}? If "
+                "they describe the same rows, move these columns there and add a join."
             )
         elif base not in tables[:1] and votes[tables[0]] > len(sources):
             draft.question = (
@@ -183,10 +192,12 @@ def _fill_references(
         if len(reference.columns) > 1:
             continue
         column = draft.target.columns[reference.columns[0]]
-        parents = [d for d in drafts if d.target.name == reference.table and d is not draft]
+        parents = [d for d in drafts if d.target.name == reference.table]
+        others = [parent for parent in parents if parent.target is not draft.target]
+        own = [parent for parent in others if parent.base is draft.base]
         if column in draft.sources:
             _look_up(draft, column, target[reference.table], parents)
-        elif len(parents) == 1 and _is_only(reference, draft.target):
+        elif len(parents := own or others) == 1 and _is_only(reference, draft.target):
             parent = parents[0]
             reached = all(table in graph.paths(draft.base) for table, _ in parent.identity)
             if parent.identity and reached and reference.referenced == parent.target.primary_key:

@@ -48,10 +48,10 @@ _RESULTS = {
 }
 
 
-def sandbox(database: str = ":memory:", **settings: object) -> duckdb.DuckDBPyConnection:
+def sandbox(**settings: object) -> duckdb.DuckDBPyConnection:
     """DuckDB with no way to the network, or to files other than those that `settings` allow."""
     fixed = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    connection = duckdb.connect(database, config={**fixed, "python_enable_replacements": False})
+    connection = duckdb.connect(config={**fixed, "python_enable_replacements": False})
     settings = {"TimeZone": "UTC", "ieee_floating_point_ops": False, **settings}
     # In this order: once access is off, no path can be allowed.
     settings |= {"enable_external_access": False, "lock_configuration": True}

@@ -122,4 +122,4 @@ def test_empty_lines_are_missing_values_in_one_column_and_reported_in_several(tm
     two.write_text("a,b\n1,x\n,\n2,y\n")
     assert apply(one, two, [("a", "b")], out).rows == 3
     assert out.read_text() == "a,b\n,1\n,\n,2\n"
-    assert apply(two, one, [("b", "a")], out)[::3] == (2, ["skipped rows with nothing in them: 1"])
+    assert apply(two, one, [("b", "a")], out)[:4:3] == (2, ["skipped rows with nothing in them: 1"])
