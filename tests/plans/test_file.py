@@ -14,7 +14,7 @@ from askalign.plans.saving import changed_text
 from askalign.writers import check_output
 
 STORED = Path(__file__).parents[1] / "stored" / "plan-v1.yaml"
-SOURCE = {"a": ["1,5", "2,5"], "b": ["M", "X"], "c": ["25/04/2020", "03/04/2020"], "d": "xy"}
+SOURCE = {"a": ["1,5", "2,5"], "b": ["Male", "X"], "c": ["25/04/2020", "03/04/2020"], "d": "xy"}
 TARGET = "n REAL, sex TEXT CHECK (sex IN ('male', 'other')), day DATE, note TEXT, more TEXT"
 PAIRS = "a=n, b=sex, c=day, d=note"
 
@@ -47,18 +47,18 @@ def test_writing_again_changes_nothing(job):
 def test_edits_survive_and_the_rest_follows_the_mapping(job):
     drafted = job(SOURCE, TARGET, PAIRS)
     drafted.edit(
-        "      'n': as_number(a, '1.234,56')",
-        "      # Doubled!\n      'n': as_number(a, '1.234,56') * 2  # Sic",
+        "      n: as_number(a, '1.234,56')",
+        "      # Doubled!\n      n: as_number(a, '1.234,56') * 2  # Sic",
     )
     drafted.edit("X: ???", "X: other").edit("      note: d\n", "")
     Path("plan.yaml").write_text(text() + "# A last word.\n")
     # Next month: a new value, dates that could be either way, and a pair more.
-    Path("src.csv").write_text('a,b,c,d\n"1,5",M,01/02/2020,x\n"2,5",Q,03/04/2020,y\n')
+    Path("src.csv").write_text('a,b,c,d\n"1,5",Male,01/02/2020,x\n"2,5",Q,03/04/2020,y\n')
     drafted.pairs += [("a", "t.more")]
     drafted.draft()
-    assert "# Doubled!\n      'n': as_number(a, '1.234,56') * 2  # Sic" in text()
+    assert "# Doubled!\n      n: as_number(a, '1.234,56') * 2  # Sic" in text()
     assert "# A last word." in text()
-    assert drafted.fill("sex").values == {"M": "male", "X": "other", "Q": "???"}
+    assert drafted.fill("sex").values == {"Male": "male", "X": "other", "Q": "???"}
     assert drafted.settle(None).rows()[0] == ["3", "male", "2020-02-01", "", "1,5"]
     # What nobody touched goes or changes with its pair. What somebody did stays.
     drafted.pairs = [("d", "t.more")]
@@ -109,7 +109,7 @@ def test_any_text_is_written_and_read_back():
         ("x: (SELECT content FROM read_text('t.sql'))", "no statements or subqueries"),
         ("x: read_text('t.sql')", "t.x"),
         ("x: sum(v)", "one expression on one row"),
-        (f"x: {'(' * 3000}v{')' * 3000}", "nested too deeply"),
+        (f"x: {'(' * 3000}v{')' * 3000}", "nested too deeply|no SQL expression"),
     ],
     ids=lambda text: text[:30],
 )

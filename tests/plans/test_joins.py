@@ -14,7 +14,9 @@ SHOP = """
 CREATE TABLE sale (
   no INT PRIMARY KEY, buyer_id INT NOT NULL REFERENCES buyer (id), city TEXT, total NUMERIC(6, 2)
 );
-CREATE TABLE buyer (id SERIAL PRIMARY KEY, name VARCHAR(5) NOT NULL, boss INT REFERENCES buyer (id));
+CREATE TABLE buyer (
+  id SERIAL PRIMARY KEY, name VARCHAR(5) NOT NULL, boss INT REFERENCES buyer (id)
+);
 """
 PAIRS = (
     "customers.id=buyer.id, customers.name=buyer.name, customers.boss=buyer.boss, "
@@ -113,7 +115,7 @@ def test_postgresql_gets_the_rows_and_goes_on_numbering(job, postgres):
     database.execute("INSERT INTO buyer (name) VALUES ('Old')")
     database.execute("ALTER TABLE sale ADD CHECK (total < 3)")
     drafted = job(source(), SHOP, PAIRS)
-    with pytest.raises(InputError, match="nothing was written.*check constraint"):
+    with pytest.raises(InputError, match=r"nothing was written.*check constraint"):
         drafted.apply(url)
     assert database.execute("SELECT COUNT(*) FROM buyer").fetchone() == (1,)
     drafted.edit("from: orders", "from: orders\n    where: as_number(sum, '1234,56') < 3")
@@ -149,7 +151,8 @@ def test_a_database_as_the_source_keeps_null_apart_from_empty(job):
 def test_sql_for_another_schema_and_for_bare_names(job, postgres):
     database, _ = postgres
     old = 'CREATE SCHEMA Sales; CREATE TABLE Sales.Orders (OrderNo INT, "Day" DATE, Note TEXT);'
-    new = "CREATE SCHEMA Dw; CREATE TABLE Dw.Fact (Id INT GENERATED ALWAYS AS IDENTITY, Day DATE, No TEXT);"
+    new = "CREATE SCHEMA Dw; CREATE TABLE Dw.Fact "
+    new += "(Id INT GENERATED ALWAYS AS IDENTITY, Day DATE, No TEXT);"
     database.execute(f"{old} {new} INSERT INTO Sales.Orders VALUES (7, '2020-03-04', NULL)")
     drafted = job({"v": "a"}, new, "v=Fact.No")
     Path("old.sql").write_text(old)

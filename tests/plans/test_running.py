@@ -92,7 +92,7 @@ def test_typed_outputs(job):
     drafted = job(SOURCE, TARGET, PAIRS)
     for ending in ("parquet", "jsonl", "xlsx"):
         drafted.apply(f"out.{ending}")
-    assert duckdb.sql("FROM 'out.parquet'").fetchone() == (
+    assert duckdb.sql("FROM 'out.parquet'").fetchall()[0] == (
         1,
         Decimal("1.50"),
         date(2019, 3, 31),
@@ -136,12 +136,12 @@ def test_a_required_column_that_was_deleted_from_the_plan(job):
 def test_the_engine_reaches_no_other_file():
     Path("mine.csv").write_text("a\n1\n")
     for statement in ("FROM 'mine.csv'", "COPY (SELECT 1) TO 'mine.csv'", "RESET allowed_paths"):
-        with pytest.raises(InputError, match="Permission|locked"), workspace() as work:
+        with pytest.raises(InputError, match=r"Permission|locked"), workspace() as work:
             work.run(statement)
 
 
 def test_a_preview_shows_what_is_settled(job):
-    drafted = job(SOURCE | {"sex": "MX", "day": ["03/04/2020"] * 2}, TARGET, PAIRS)
+    drafted = job(SOURCE | {"sex": ["Male", "X"], "day": ["03/04/2020"] * 2}, TARGET, PAIRS)
     plan, source = drafted.plan, read_schema("src.csv")
     shown = preview(plan, source, "t.sql")
     assert shown.examples["t", "sum"][1] == (2, "2.000,00", "2000.00", "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from askalign.alignment import EVIDENCE, Alignment
+from askalign.alignment import Alignment
 from askalign.errors import InputError
 from askalign.loading.previews import permitted_values, preview
 from askalign.loading.sources import Source
@@ -17,7 +17,7 @@ from askalign.loop.verifiers import make_verifiers
 from askalign.plans.drafting.conversions import HOW, MAX_MAPPED
 from askalign.plans.drafting.value_maps import PLACEHOLDERS, onto
 from askalign.plans.file import parse_plan
-from askalign.plans.plan import UNDECIDED, OpenItem, Plan
+from askalign.plans.plan import OpenItem, Plan
 from askalign.plans.prompt import expression_in, expression_prompt
 from askalign.plans.sql.binding import bind
 from askalign.plans.tables import Tables
@@ -30,8 +30,10 @@ from askalign.verifiers.specs import VerifierKind
 from askalign.writers.files import replacing
 from askalign.writers.plan import plan_of, plan_yaml
 
-# A wrong partner would change data unseen, so below this the loop's choice is only a hint.
-MIN_PROBABILITY = 0.9
+# A wrong partner changes data, so below these the loop's choice is only a hint: after a verifier
+# that was shown both lists whole, and after any other. The matchers alone give only hints, since
+# they take `not delivered` for `delivered`.
+MIN_AFTER_OPEN, MIN_AFTER_CLOSED = 0.8, 0.95
 # These have answers about the job's columns, and none about values.
 _RECORDED = (VerifierKind.REPLAY, VerifierKind.SIMULATE)
 # With these, a value that does not convert would become empty unnoticed.
@@ -119,6 +121,11 @@ def _with_every_value(draft: Plan, alignment: Alignment, given: Input) -> Plan:
             values = onto(found, permitted, label=column) | dict(fill.values or {})
             draft = draft.with_fill(name, column, replace(fill, values=values))
     return draft
+
+
+def _public(verifier: str) -> str:
+    """A verifier's name without its server's address, since plans get shared."""
+    return verifier.partition("@http")[0]
 
 
 def _terms(name: str, values: Sequence[str]) -> Schema:
@@ -218,7 +225,7 @@ class _Asker:
                 account.pay(cost)
                 if (sql := expression_in(reply or "")) and self._fits(item, sql):
                     fill = self.draft.steps[item.step].columns[item.column]
-                    proposed = replace(fill, sql=sql, proposed_by=writer.name)
+                    proposed = replace(fill, sql=sql, proposed_by=_public(writer.name))
                     self.draft = self.draft.with_fill(item.step, item.column, proposed)
                     return
 

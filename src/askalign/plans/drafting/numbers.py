@@ -29,7 +29,8 @@ def spellings_of(origin: Origin, into: Column) -> list[NumberSpelling]:
         origin.column.declaration.sql_type and origin.column.type in NUMBERS
     ):
         return [NumberSpelling()]
-    found = number_spellings(origin.distinct, decimal_mark(origin.table))
+    is_key = into.element.key or re.search(r"\b(id|no|code|year)$", words(into.name))
+    found = number_spellings(origin.distinct, "" if is_key else decimal_mark(origin.table))
     thousands = [spelling for spelling in found if spelling.thousands == ","]
     # 1,234 for a count has no other reading; 1.234 may be a fraction that does not belong there.
     return thousands if into.type is Type.INTEGER and thousands else found

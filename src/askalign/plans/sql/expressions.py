@@ -21,6 +21,7 @@ type ColumnSql = Callable[[str, str], str]
 NEW_KEY = "new_key"
 # Far above any real expression, and far below what takes long to parse.
 MAX_EXPRESSION = 20_000
+_SHOWN = 200
 # Of an exact number's 38 digits, these may be decimals; the rest stand before the point.
 _DECIMALS, _MOST_DECIMALS = 26, 18
 
@@ -52,6 +53,7 @@ def _parsed(text: str) -> Tree:
     except RecursionError as error:
         raise InputError("the expression is nested too deeply") from error
     except (SqlglotError, ValueError, IndexError) as error:
+        text = text[:_SHOWN]
         first = error.errors[0] if isinstance(error, ParseError) and error.errors else {}
         near = f" (near {first['highlight']!r})" if first.get("highlight") else ""
         raise InputError(f"{text!r} is no source column and no SQL expression{near}") from error
