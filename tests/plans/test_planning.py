@@ -46,6 +46,12 @@ def test_values_stay_here_unless_shared_and_paid_for(job, options):
     assert "  t.x: What does 'offen' become?" in lines
 
 
+def test_the_matchers_alone_give_a_hint(job):
+    drafted = job({"v": ["Canceled", "pending"], "w": "ab"}, STATUS, "v=x")
+    write_plan(drafted.alignment(), Path("plan.yaml"), JobOptions(verifier="none"))
+    assert "Canceled: ???  # perhaps cancelled" in Path("plan.yaml").read_text()
+
+
 def test_a_value_beyond_the_sample_gets_into_the_map(job):
     drafted = job({"v": ["Pending"] * 30_000 + ["Returned"], "w": "a" * 30_001}, STATUS, "v=x")
     assert "Returned" not in drafted.fill("x").values

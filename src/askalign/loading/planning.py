@@ -1,5 +1,6 @@
 """Writing a job's plan, with the loop and the job's verifiers put to its open items."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -181,20 +182,17 @@ class _Asker:
                 aligner.consult(account.verifier, account.left)
                 account.pay(aligner.alignment().spending[-1].cost)
         partners, hints, deciders = dict(fill.values), dict(fill.value_notes), []
-        for value in values:
-            for best in aligner.alignment().alternatives(value)[:1]:
-                if (
-                    best.chosen
-                    and best.probability >= MIN_PROBABILITY
-                    and best.decided_by != EVIDENCE
-                ):
-                    partners[value], hints[value] = (
-                        best.target,
-                        f"proposed ({best.probability:.2f})",
-                    )
-                    deciders.append(best.decided_by)
-                elif partners.get(value) == UNDECIDED and best.probability >= 1 - MIN_PROBABILITY:
-                    hints[value] = f"perhaps {best.target} ({best.probability:.2f})"
+        result = aligner.alignment()
+        least = {
+            each.verifier: MIN_AFTER_CLOSED if each.authority is None else MIN_AFTER_OPEN
+            for each in result.spending
+        }
+        for value, partner, probability, _, decided_by, *_ in result:
+            if probability >= least.get(decided_by, math.inf):
+                partners[value], hints[value] = partner, f"proposed ({probability:.2f})"
+                deciders.append(_public(decided_by))
+            else:
+                hints[value] = f"perhaps {partner} ({probability:.2f})"
         by = ", ".join(dict.fromkeys(deciders))
         fill = replace(fill, values=partners, value_notes=hints, proposed_by=by)
         self.draft = self.draft.with_fill(step, column, fill)

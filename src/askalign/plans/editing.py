@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+from askalign.plans.plan import UNDECIDED
+
 type Keys = tuple[str, ...]
 # The comment to put beside a new entry, by the keys that lead to it.
 type Notes = Callable[[Keys], str]
@@ -54,7 +56,7 @@ def entry_lines(keys: Keys, value: Any, notes: Notes, indent: int) -> Iterator[s
 
 
 def edited(text: str, old: Mapping[str, Any], new: Mapping[str, Any], notes: Notes) -> str:
-    """The text, which means `old`, changed only where `new` differs."""
+    """The text, which means `old`, changed only where `new` differs or has a hint to add."""
     text = text if text.endswith("\n") else text + "\n"
     root = yaml.compose(text, yaml.BaseLoader)
     splices = list(_Editor(text, notes).splices(root, (), old, new))
@@ -75,8 +77,12 @@ class _Editor:
         for key, value in node.value:
             name, start, end = key.value, key.start_mark.index, self.end(value)
             if old.get(name, ...) == new.get(name, ...):
-                continue
-            if name not in new:
+                if self.can_edit(value, old.get(name), old.get(name)):
+                    yield from self.splices(value, (*keys, name), old[name], old[name])
+                elif old.get(name) == UNDECIDED and end == value.end_mark.index:
+                    note = self.notes((*keys, name))
+                    yield end, end, f"  {comment(note)}" if note else ""
+            elif name not in new:
                 yield start - indent, end + 1, ""
             elif self.can_edit(value, old.get(name), new[name]):
                 yield from self.splices(value, (*keys, name), old[name], new[name])

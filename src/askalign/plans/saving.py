@@ -22,6 +22,7 @@ _HEADING = f"""\
 """
 # The lines below this one are rewritten each time, and tell what was drafted from what was edited.
 _FOOTER = "# --- Kept up to date by askalign ---"
+_CHECKSUMS = "Checksums of the draft, by which edits are known:"
 _DRAFTED = re.compile(r"\b([0-9a-f]{8})([0-9a-f]{6})\b")
 _MOST_LISTED = 40
 
@@ -64,7 +65,7 @@ def _notes(plan: Plan) -> Callable[[Keys], str]:
 def changed_text(text: str, plan: Plan) -> str:
     """A plan's file, changed in just the entries where `plan` differs from it."""
     old = parse_plan(text, plan.name)
-    new = edited(text, plan_data(old), plan_data(plan), _notes(plan)) if old != plan else text
+    new = edited(text, plan_data(old), plan_data(plan), _notes(plan))
     try:
         if parse_plan(new, plan.name) == plan:
             return new
@@ -78,8 +79,10 @@ def changed_text(text: str, plan: Plan) -> str:
 def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "") -> str:
     """The file for a draft. Of an `earlier` file, all that a person changed stays as it is."""
     text, _, footer = earlier.partition(_FOOTER)
-    # Whatever someone has added below the footer is theirs too.
-    text += "".join(line + "\n" for line in footer.splitlines() if line and line[0] != "#")
+    # Whatever someone has added at the very end is theirs too.
+    ours, theirs = [*re.split(rf"(?<={_CHECKSUMS}).*\n?", footer, maxsplit=1), ""][:2]
+    added = [line for line in ours.splitlines() if line and line[0] != "#"] + theirs.splitlines()
+    text = "\n".join([text.rstrip("\n"), *added, ""])
     drafted = dict(_DRAFTED.findall(footer))
     known = {name for table in source for name in table.columns}
     if text.strip():
@@ -96,7 +99,7 @@ def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "")
             drafted[place] = content
     checksums = " ".join(place + content for place, content in drafted.items())
     lines = [comment(line) for each in _left_over(plan, source, target) for line in _wrapped(each)]
-    lines.append(comment(f"Checksums of the draft, by which edits are known: {checksums}"))
+    lines.append(comment(f"{_CHECKSUMS} {checksums}"))
     return "\n".join([text.rstrip("\n"), "", _FOOTER, *lines, ""])
 
 
