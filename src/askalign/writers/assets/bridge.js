@@ -1,17 +1,20 @@
 // Two columns of names with lines between them: for tables, their columns, and hierarchies.
 
-import { clipped, html, svg } from "dom.js";
+import { classes, clipped, html, svg } from "dom.js";
 import { STATUSES } from "wording.js";
 
-// A .node's height, and that with the gap under it.
-const [NODE_HEIGHT, PITCH] = [26, 30];
+// The heights of a .node of one line and of two, and the gap under it.
+const [ONE_LINE, TWO_LINES, GAP] = [24, 34, 4];
 
 // `columns` has each side's nodes: {key, label, note, depth, loose, current, status, open}.
+// A node with no label is a gap. `tall` gives each label two lines.
 // Each link is {keys, status, width, label, current}; one with an end that is not shown is left out.
-export function bridge({ headings, columns, links }) {
+export function bridge({ headings, columns, links, tall = false }) {
+  const nodeHeight = tall ? TWO_LINES : ONE_LINE;
+  const pitch = nodeHeight + GAP;
   const places = columns.map((nodes) => new Map(nodes.map((node, at) => [node.key, at])));
   const lines = links.filter(({ keys }) => keys.every((key, side) => places[side].has(key))).map((link) => {
-    const [from, to] = link.keys.map((key, side) => places[side].get(key) * PITCH + NODE_HEIGHT / 2);
+    const [from, to] = link.keys.map((key, side) => places[side].get(key) * pitch + nodeHeight / 2);
     const path = svg("path", {
       d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}`,
       class: link.current && "current",
@@ -24,7 +27,7 @@ export function bridge({ headings, columns, links }) {
 
   const [left, right] = columns.map((nodes, side) => html("div", {}, nodes.map((node) =>
     html("button", {
-      class: `node ${node.loose ? "loose" : ""} ${node.current ? "current" : ""}`,
+      class: classes({ node: true, gap: node.label === undefined, nested: node.depth, loose: node.loose, current: node.current }),
       style: `--depth: ${node.depth ?? 0}`,
       "data-status": node.status,
       disabled: !node.open,
@@ -32,8 +35,8 @@ export function bridge({ headings, columns, links }) {
       onpointerenter: () => light(side, node.key),
       onpointerleave: () => light(side, NaN),
     }, clipped(node.label), node.note && html("small", {}, node.note)))));
-  const height = PITCH * Math.max(1, ...columns.map((nodes) => nodes.length));
-  return html("div", { class: "bridge" },
+  const height = pitch * Math.max(1, ...columns.map((nodes) => nodes.length));
+  return html("div", { class: classes({ bridge: true, tall }), style: `--height: ${nodeHeight}px` },
     html("small", { class: "clip" }, headings[0]), html("span", {}), html("small", { class: "clip" }, headings[1]),
     left,
     svg("svg", { viewBox: `0 0 100 ${height}`, height, preserveAspectRatio: "none" }, lines.map((line) => line.path)),

@@ -8,12 +8,14 @@ import { waterfall } from "waterfall.js";
 import { SIDES, chance, number, said, speaker, title } from "wording.js";
 
 export function facts(job, element) {
-  const entries = Object.entries({ ...element.facts, Id: element.role === "group" ? element.title : element.id });
+  // Values tell most, so they come first.
+  const id = element.role !== "group" && element.id;
+  const entries = Object.entries({ Values: null, ...element.facts, Id: id });
   const value = (fact) => (Array.isArray(fact) ? fact.map((item) => html("span", { class: "chip" }, item)) : fact);
   return html("div", { class: "facts" },
     html("small", { class: "clip" }, `${SIDES[element.side]} · ${job.sides[element.side].name}`),
     html("h4", {}, element.title),
-    html("dl", {}, entries.filter(([, fact]) => fact !== element.title)
+    html("dl", {}, entries.filter(([, fact]) => fact && fact !== element.title)
       .map(([heading, fact]) => [html("dt", {}, heading), html("dd", {}, value(fact))])));
 }
 

@@ -23,6 +23,8 @@ export const svg = (tag, attributes, ...children) =>
 
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
 
+export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+
 export const clipped = (text, whole = text) => html("span", { class: "clip", title: whole }, text);
 
 export const empty = (text) => html("p", { class: "empty" }, text);

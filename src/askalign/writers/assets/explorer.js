@@ -3,23 +3,23 @@
 import { recall, remember } from "address.js";
 import { gauge, relationTag, statusTag } from "badges.js";
 import { elementDetail, pairDetail, unmatchedTag } from "detail.js";
-import { clipped, empty, fill, html } from "dom.js";
+import { classes, clipped, empty, fill, html } from "dom.js";
+import { idsOf } from "job.js";
 import { makeList } from "list.js";
 import { ORDERS, VIEWS, rowsOf, searchFor } from "views.js";
 import { counted, number } from "wording.js";
 
-// An empty value is left out of the address, and stands for the default.
-const BLANK = { view: "", search: "", least: "", sort: "", order: "", source: "", target: "" };
+// What the address keeps. An empty value is left out of it, and stands for the default.
+const STATE = ["view", "search", "least", "sort", "order", "source", "target"];
 
-// The ids of a pair, or of an element with nothing at the other end.
-function idsOf(subject) {
-  const [source, target] = subject?.ends ?? [null, null].with(subject?.side ?? 0, subject);
-  return { source: source?.id ?? "", target: target?.id ?? "" };
+function selection(subject) {
+  const [source, target] = subject ? idsOf(subject) : ["", ""];
+  return { source, target };
 }
 
 function cells({ element, pair, ends }) {
   const name = (end, side) =>
-    html("span", { class: `inline ${element && end !== element ? "faint" : ""}` },
+    html("span", { class: classes({ inline: true, faint: element && end !== element }) },
       end && clipped(end.title), side === 1 && !element && relationTag(pair));
   return [ends.map(name), pair ? gauge(pair) : html("span", {}), element ? unmatchedTag(element) : statusTag(pair)];
 }
@@ -38,14 +38,14 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
   const search = html("input", {
     class: "grow", type: "search", placeholder: "Search names, synonyms and ids", "aria-label": "Search everything",
     // A new search looks everywhere; the tabs then narrow it.
-    oninput: () => update({ search: search.value, view: state.search ? state.view : "all", ...idsOf() }),
+    oninput: () => update({ search: search.value, view: state.search ? state.view : "all", ...selection() }),
     onkeydown: (event) => event.key === "ArrowDown" && list.node.focus(),
   });
   const least = html("input", {
     type: "number", min: 0, max: 100, placeholder: "0", oninput: () => update({ least: least.value }),
   });
   const tabs = Object.entries(VIEWS).map(([view, [name]]) =>
-    html("button", { onclick: () => update({ view, ...idsOf() }) }, name, html("small", {})));
+    html("button", { onclick: () => update({ view, ...selection() }) }, name, html("small", {})));
   const headings = Object.entries(ORDERS).map(([sort, [name]]) =>
     html("button", { onclick: () => sortBy(sort) }, name));
   const foot = html("div", { class: "foot inline wrap" });
@@ -64,7 +64,7 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
   }
 
   function select(subject) {
-    Object.assign(state, idsOf(subject));
+    Object.assign(state, selection(subject));
     remember(state);
     const draw = subject?.ends ? pairDetail : elementDetail;
     fill(detail, subject ? draw(job, subject, { open, actions: actions?.(subject) }) : empty("Nothing to show."));
@@ -72,7 +72,7 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
   }
 
   function open(subject) {
-    update(idsOf(subject));
+    update(selection(subject));
     aside.classList.add("open");
   }
 
@@ -104,7 +104,7 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
 
   function restore() {
     const kept = recall();
-    state = Object.fromEntries(Object.keys(BLANK).map((key) => [key, kept[key] ?? state?.[key] ?? ""]));
+    state = Object.fromEntries(STATE.map((key) => [key, kept[key] ?? state?.[key] ?? ""]));
     [search.value, least.value] = [state.search, state.least];
     update({});
   }

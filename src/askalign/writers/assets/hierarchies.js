@@ -4,7 +4,7 @@ import { bridge } from "bridge.js";
 import { pairOf } from "job.js";
 import { chance, number, title } from "wording.js";
 
-const MAX_ANCESTORS = 6;
+const MAX_ANCESTORS = 5;
 const MAX_CHILDREN = 8;
 
 // The nearest ancestors, farthest first, each with its distance. A hierarchy may have cycles.
@@ -37,6 +37,12 @@ function tree(element, other, open) {
   ];
 }
 
+// Gaps above the shorter line of ancestors bring the two terms level.
+function levelled(columns) {
+  const places = columns.map((nodes) => nodes.findIndex((node) => node.current));
+  return columns.map((nodes, side) => [...Array(Math.max(...places) - places[side]).fill({}), ...nodes]);
+}
+
 // Either end may be missing. Gives nothing if neither term has a relative.
 export function hierarchies(job, ends, open) {
   const columns = ends.map((end, side) => tree(end, ends[1 - side], open));
@@ -47,5 +53,5 @@ export function hierarchies(job, ends, open) {
     .map((pair) => ({
       keys: pair.ends, status: pair.status, current: pair === current, label: `${title(pair.ends)}: ${chance(pair)}`,
     }));
-  return bridge({ headings: job.sides.map((side) => side.name), columns, links });
+  return bridge({ headings: job.sides.map((side) => side.name), columns: levelled(columns), links, tall: true });
 }

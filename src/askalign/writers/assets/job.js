@@ -43,6 +43,9 @@ export function readJob(data) {
 
 export const pairOf = (one, other) => one.pairs.find((pair) => pair.ends[other.side] === other);
 
+// The ids of a pair, or of an element with "" at the other end.
+export const idsOf = (subject) => subject.ends?.map((end) => end.id) ?? ["", ""].with(subject.side, subject.id);
+
 export const partner = (pair, element) => pair.ends[1 - element.side];
 
 // Its own links, and those of the groups of columns that it is part of.

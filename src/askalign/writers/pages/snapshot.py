@@ -49,7 +49,8 @@ def status(alignment: Alignment, pair: Pair) -> Status:
 
 
 def noun(schema: Schema) -> str:
-    return "column" if any(element.kind is Kind.COLUMN for element in schema) else "term"
+    tabular = any(element.kind in (Kind.TABLE, Kind.COLUMN) for element in schema.elements[:1])
+    return "column" if tabular else "term"
 
 
 def whole(alignment: Alignment, sides: Sequence[Disclosure], *, all: bool = False) -> Data:

@@ -1,0 +1,28 @@
+// The picture beside the question: the whole job for tables, and both hierarchies for terms.
+
+import { legend } from "bridge.js";
+import { byId, empty, fill } from "dom.js";
+import { hierarchies } from "hierarchies.js";
+import { complain } from "notice.js";
+import { ask, screen, wholeJob } from "session.js";
+import { makeTableMap } from "tables.js";
+
+const picture = byId("picture");
+const map = makeTableMap(picture, { open: ask });
+let latest = 0;
+
+async function showTables(asked, ends) {
+  const turn = ++latest;
+  const job = await wholeJob();
+  if (turn !== latest) return;
+  const inJob = (element) => element && job.sides[element.side].byId.get(element.id);
+  if (asked) map.follow(inJob(asked));
+  map.show(job, ends.map(inJob));
+}
+
+// `ends` has the source and the target on the screen, either of which may be missing.
+export function showOverview(asked, ends) {
+  if (byId("plan")) return showTables(asked, ends).catch(complain);
+  const trees = asked && hierarchies(screen.question.job, ends, ask);
+  fill(picture, trees ? [trees, legend()] : empty(asked ? "Neither has a parent or a child." : "No pair is open."));
+}
