@@ -127,7 +127,7 @@ def show_previews(alignment: Alignment) -> None:
             continue
         say(f"{preview.verifier} can cost at most {' or '.join(map(str, preview.most))}.")
         if len(preview.most) > 1:
-            say("Retries and reasoning can add to that. A budget in usd is never exceeded.")
+            say("Retries and reasoning can add to that. A budget in usd caps those too.")
     say("Dry run: nothing was asked and nothing written.")
 
 

@@ -159,7 +159,11 @@ class Aligner:
             planned = planner.plan(budget)
             # The first answers tell whether more are worth paying for.
             first = planned if state.open.shown or planner.whole_target else planned[:1]
-            return state.open.put(verifier, first) if first else None
+            if first:
+                return state.open.put(verifier, first)
+            # A budget too small for any open question may still buy closed ones.
+            if state.open.shown or state.open.unanswered or not planner.has_questions:
+                return None
         questions = self._closed_round(state, budget)
         return state.closed.put(self._proposal, questions) if questions else None
 
@@ -174,7 +178,8 @@ class Aligner:
         proposal, left = self._proposal, state.account.left
         if verifier := state.open_verifier(proposal):
             planner = OpenPlanner(self._estimate, state, verifier)
-            return state.preview_open(verifier, planner.plan(left), final=planner.whole_target)
+            if (planned := planner.plan(left)) or state.open.shown or not planner.has_questions:
+                return state.preview_open(verifier, planned, final=planner.whole_target)
         askable = np.flatnonzero(self._estimate.undecided & state.closed.askable(proposal))
         every = (proposal.question([pair]) for pair in askable.tolist())
         return state.preview_closed(self._closed_round(state, left), every)

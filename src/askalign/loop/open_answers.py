@@ -108,6 +108,11 @@ class OpenAnswers:
             if source in sources and (not named or any(p.target in shown for p in named))
         }
         record = asked._replace(partners=partners, cost=answer.cost, prompt=prompt)
+        # A person may paste one reply twice, and has paid for it once.
+        if not prompt and any(
+            one.record == record for one in self._log.select(OpenRecord, record.by)
+        ):
+            return
         if self._account.verifier.logged and (partners or answer.cost != Cost()):
             self._log.append(record)
         self._account.cost += answer.cost

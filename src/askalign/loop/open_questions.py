@@ -40,6 +40,11 @@ class OpenPlanner:
             self._tokens(sample) <= 0.75 * self._capacity.tokens
         )
 
+    @property
+    def has_questions(self) -> bool:
+        """Whether anything is worth asking, budget aside."""
+        return bool(len(self._sources()))
+
     def plan(self, budget: float) -> list[OpenQuestion]:
         """The questions about the sources most in doubt, as many as the budget covers."""
         sources = self._sources()
