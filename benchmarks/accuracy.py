@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from askalign.inference.matching.belief import MatchingBelief
-from askalign.matchers.prior import read_weights
 from askalign.proposals.from_matchers import Matching
 from askalign.verifiers.offline import Simulation
 from benchmarks import invented
@@ -76,8 +75,7 @@ def unrelated(bench: Bench) -> None:
     model, found = bench.local(), defaultdict(list)
     for case, source, target, _, alteration in altered(bench.cases()):
         if alteration == "unrelated":
-            weights = read_weights(bench.weights_without(case.family))
-            proposal = Matching(weights=weights)(source, target, ())
+            proposal = Matching(scorer=bench.scorer_without(case.family))(source, target, ())
             kind = "Tables" if case.is_table else "Ontologies"
             found[kind].append([len(run(proposal, verifier)) for verifier in (model, None)])
     print_table(

@@ -14,6 +14,7 @@ from askalign.text.tokens import phrase, split, stems
 from benchmarks import invented
 from benchmarks.suites import Case
 
+_MANY_ROWS = 40
 _LISTED = ("gdc-sm", "standards")
 Altered = tuple[Case, Schema, Schema, set[tuple[str, str]], str]
 
@@ -24,25 +25,32 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
     for number, case in enumerate(tables):
         source, target = case.schemas
         if case.family not in ("fabricated", *invented.SUITES):
-            for schema in (source, source, target):
-                *halves, matches = _halves(schema, rng)
-                yield case, *halves, matches, "halves"
-                yield case, *map(_bare, halves), matches, "bare halves"
+            *halves, matches = _halves(source, rng)
+            yield case, *map(_bare, halves), matches, "bare halves"
+            rows = max(len(element.values.cells) for element in source)
+            for _ in range(3 if rows > _MANY_ROWS else 0):
+                yield case, *_halves(source, rng), "halves"
         elif number % 2 and case.family == "fabricated":
             continue
         if any(element.description for element in source):
             yield case, _bare(source), target, case.matches, "one description"
-        elif case.suite not in _LISTED:
+        elif case.suite not in _LISTED and any(element.values for element in (*source, *target)):
             yield case, _bare(source), _bare(target), case.matches, "bare"
         if (
             all(any(e.values for e in schema) for schema in case.schemas)
             and case.suite not in _LISTED
+            and not case.suite.startswith("export")
         ):
             hashed = [replace(e, names=(Name(f"{rng.getrandbits(32):08x}"),)) for e in target]
             yield case, source, Schema("", tuple(hashed)), case.matches, "hashed"
         if case.family != "fabricated" and (opposed := _opposed(case, rng)):
             yield case, *opposed, "opposed"
             yield case, *map(_bare, opposed[:2]), opposed[2], "opposed"
+
+    for case in cases:
+        if not case.is_table and case.suite not in ("multifarm", "translated"):
+            for _ in range(min(len(case.matches) // 10, 40)):
+                yield case, *_near_misses(case, rng), "near misses"
 
     # These two suites share their subjects with no other.
     strangers = [case for case in cases if case.suite in ("valentine-opendata", "conference")]
@@ -58,7 +66,7 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
                 yield case, *tiny, set(), "unrelated"
                 yield case, *map(_bare, tiny), set(), "unrelated"
         elif case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
-            for schema in case.schemas:
+            for schema in case.schemas[: 1 if case.is_table else 2]:
                 other = rng.choice(others).schemas[0]
                 if case.is_table:
                     schema, other = _narrowed(schema, rng), _narrowed(other, rng)
@@ -97,6 +105,32 @@ def _opposed(case: Case, rng: random.Random) -> tuple[Schema, Schema, set[tuple[
     return None
 
 
+def _near_misses(case: Case, rng: random.Random) -> tuple[Schema, Schema, set[tuple[str, str]]]:
+    """A few true pairs, and one or two terms whose partner has given way to a parent, a child or
+    a sibling of like name. They are the last ones left, and still do not match."""
+    source, target = case.schemas
+    matches = case.matches
+    pairs = [(source[s], target[t]) for s, t in sorted(matches) if s in source and t in target]
+    pairs = rng.sample(pairs, min(len(pairs), 30))
+
+    def words(element):
+        return set(stems(split(phrase(element.label))))
+
+    kept, misses = pairs[: rng.randint(3, 8)], []
+    for left, right in pairs[len(kept) :]:
+        parents = target.parents(right)
+        kin = [*parents, *target.children(right), *(e for p in parents for e in target.children(p))]
+        alike = [e for e in kin if words(e) & words(left) and (left.id, e.id) not in matches]
+        if alike and len(misses) < 2:
+            misses.append((left, rng.choice(alike)))
+    sides = []
+    for elements in zip(*kept, *misses, strict=True):
+        ids = {element.id: element for element in elements}
+        within = (replace(e, links=tuple(k for k in e.links if k.to in ids)) for e in ids.values())
+        sides.append(Schema("", tuple(within)))
+    return *sides, {(s, t) for s, t in matches if s in sides[0] and t in sides[1]}
+
+
 def _without_names_of(schema: Schema, other: Schema) -> Schema:
     """Whatever their subjects, two ontologies that have a `Person` do match there."""
 
@@ -117,7 +151,8 @@ def _narrowed(schema: Schema, rng: random.Random, widest: int = 40) -> Schema:
 
 def _of(schema: Schema, columns: list) -> Schema:
     tables = {id: schema[id] for column in columns for id in column.linked(LinkType.PARENT)}
-    return Schema("", (*tables.values(), *columns))
+    within = [replace(e, links=tuple(k for k in e.links if k.to in tables)) for e in columns]
+    return Schema("", (*tables.values(), *within))
 
 
 def _halves(schema: Schema, rng: random.Random) -> tuple[Schema, Schema, set[tuple[str, str]]]:
@@ -126,18 +161,27 @@ def _halves(schema: Schema, rng: random.Random) -> tuple[Schema, Schema, set[tup
     shared = max(round(len(columns) * rng.choice([0.1, 0.3, 0.5, 0.7, 1])), 1)
     style = rng.choice(["whole", "clipped", "clipped", "no vowels", "mixed"])
     left = [
-        replace(e, values=Values(e.values.cells[:400:2]))
+        replace(e, values=replace(e.values, cells=e.values.cells[:400:2]))
         for e in columns[:shared] + columns[shared::2]
     ]
     right = [
         replace(
             e,
             names=(Name(_shortened(e.label, style, rng)),),
-            values=Values(e.values.cells[1:400:2]),
+            values=replace(e.values, cells=e.values.cells[1:400:2]),
             description=e.description[len(e.description) // 2 :],
         )
         for e in columns[:shared] + columns[shared + 1 :: 2]
     ]
+    # Some of the columns that do not match are named as if they did.
+    for at, namesake in enumerate(left[shared:][: len(right) - shared], shared):
+        if rng.random() < 0.25:
+            name = (
+                f"{namesake.label} {right[at].label[:4]}"
+                if rng.random() < 0.5
+                else namesake.label[:-1]
+            )
+            right[at] = replace(right[at], names=(Name(_shortened(name, style, rng)),))
     return _of(schema, left), _of(schema, right), {(e.id, e.id) for e in columns[:shared]}
 
 

@@ -12,7 +12,7 @@ from askalign import Aligner
 from askalign.alignment import Alignment, Correspondence
 from askalign.evaluation import Scores, evaluate
 from askalign.loop.answer_log import digest
-from askalign.matchers.prior import read_weights
+from askalign.matchers.scoring.fitted import FittedScorer
 from askalign.proposals.from_matchers import Matching
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Answer, Cost, Judgement, Verdict, Verifier
@@ -25,6 +25,10 @@ FAMILIES = {
     "valentine-opendata": "fabricated",
     "valentine-tpcdi": "fabricated",
     "multifarm": "conference",
+    "translated": "small-ontologies",
+    "parciak": "omop",
+    "schemanet": "omop",
+    "db-samples": "omop",
 }
 
 
@@ -55,7 +59,10 @@ class Case:
 
     @cached_property
     def reference(self) -> list[Correspondence]:
-        return read_mapping(self.file("reference"))
+        """The true pairs, and those of any `unsure.tsv`, which count neither way."""
+        unsure = self.folder / "unsure.tsv"
+        left_open = read_mapping(unsure) if unsure.exists() else []
+        return read_mapping(self.file("reference")) + [r._replace(match=None) for r in left_open]
 
     @property
     def matches(self) -> set[tuple[str, str]]:
@@ -87,12 +94,18 @@ class Bench:
         return found
 
     def weights_without(self, family: str) -> Path:
-        return self.work / "weights" / f"{family}.tsv"
+        """Where the weights fitted without a family are kept, less the file's suffix."""
+        (self.work / "weights").mkdir(parents=True, exist_ok=True)
+        return self.work / "weights" / family
+
+    def scorer_without(self, family: str) -> FittedScorer:
+        file = self.weights_without(family)
+        return FittedScorer(file.with_suffix(".npz"), file.with_suffix(".tsv"))
 
     def proposal(self, case: Case, *, left_out: bool = False, **options) -> Proposal:
         """The slow part of a job, to be used for many runs."""
-        weights = read_weights(self.weights_without(case.family)) if left_out else None
-        return Matching(weights=weights, **options)(*case.schemas, ())
+        scorer = self.scorer_without(case.family) if left_out else FittedScorer()
+        return Matching(scorer=scorer, **options)(*case.schemas, ())
 
     def local(self, prompt=None) -> Verifier:
         """The local model. Its answers are kept by prompt, so that none is computed twice."""
@@ -126,7 +139,7 @@ class _Remembering(Verifier):
         new = [question for question in questions if keys[id(question)] not in self._known]
         for answer in self._model.answer(new) if new else ():
             key = keys[id(answer.question)]
-            self._known[key] = [*answer.judgements[0], answer.cost.tokens]
+            self._known[key] = [*answer.judgements[0][:2], answer.cost.tokens]
             with self._file.open("a") as file:
                 print(json.dumps([key, self._known[key]]), file=file)
         for question in questions:

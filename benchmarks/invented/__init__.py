@@ -11,7 +11,7 @@ from pathlib import Path
 
 from askalign.writers import write_table
 
-SUITES = ("everyday", "warehouses", "standards", "small-ontologies", "thesauri")
+SUITES = ("everyday", "warehouses", "standards", "small-ontologies", "thesauri", "translated")
 _XSD = ("string", "int", "date", "boolean", "float")
 _TURTLE = """\
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -26,6 +26,7 @@ def write_suites(data: Path) -> None:
     _warehouses(data / "tables" / "warehouses")
     _standards(data / "tables" / "standards")
     _ontologies(data / "ontologies")
+    _translated(data / "ontologies" / "translated")
 
 
 def _sections(name: str) -> dict[str, list[str]]:
@@ -131,6 +132,23 @@ def _ontologies(root: Path) -> None:
     for (suite, subject), versions in subjects.items():
         for (a, source, left), (b, target, right) in combinations(versions, 2):
             folder = suite / f"{subject}-{a}{b}"
+            _write_reference(folder, [(left[tag], right[tag]) for tag in left if tag in right])
+            (folder / "source.ttl").write_text(source, encoding="utf-8")
+            (folder / "target.ttl").write_text(target, encoding="utf-8")
+
+
+def _translated(suite: Path) -> None:
+    """A small ontology, with its labels in another language, against its subject's other two."""
+    ontologies = _sections("ontologies")
+    for title, lines in _sections("translations").items():
+        subject, team, language = title.split()
+        labels = dict(entry.split("=") for line in lines for entry in line.split("; "))
+        source, left = _turtle(team, ontologies[f"{subject} {team}"], False)
+        for name, label in labels.items():
+            source += f'<http://example.org/{team}#{name}> rdfs:label "{label}"@{language} .\n'
+        for other in sorted(set("abc") - {team}):
+            target, right = _turtle(other, ontologies[f"{subject} {other}"], False)
+            folder = suite / f"{subject}-{team}{other}-{language}"
             _write_reference(folder, [(left[tag], right[tag]) for tag in left if tag in right])
             (folder / "source.ttl").write_text(source, encoding="utf-8")
             (folder / "target.ttl").write_text(target, encoding="utf-8")

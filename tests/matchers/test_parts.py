@@ -15,12 +15,11 @@ from askalign.matchers.ends import distinct
 from askalign.matchers.features import permitted, rivals
 from askalign.matchers.index import ElementIndex
 from askalign.matchers.nearest import nearest
+from askalign.matchers.profiles import Profiles
 from askalign.matchers.profiles.names import NameProfiles
-from askalign.matchers.profiles.values import ValueProfiles
 from askalign.matchers.vectors import cross_parts, ngrams, normalised
 from askalign.matchers.word_alignment import WordAlignment
 from askalign.schema import (
-    DataType,
     Element,
     Kind,
     Link,
@@ -63,26 +62,6 @@ def test_a_synonym_in_a_script_without_case_is_no_acronym():
         variant.text: variant.closeness for variant in ElementIndex(schema, schema).variants
     }
     assert closeness["pot"] < 0.5 < 0.9 < closeness["土豆"]
-
-
-@pytest.mark.parametrize(
-    ("type", "rows", "listed"),
-    [
-        (DataType.TEXT, [range(2), range(3), range(9)], 0),
-        (DataType.TEXT, [range(2), range(5, 8), range(9)], None),
-        (DataType.NUMBER, [range(2), range(3), range(9)], None),
-    ],
-)
-def test_data_with_gaps_is_not_taken_for_lists_of_permitted_values(type, rows, listed):
-    cells = [tuple(str(row) * (row in filled) for row in range(9)) for filled in rows]
-    elements = (
-        Element(id, Kind.COLUMN, (Name(id),), type=type, values=Values(own))
-        for id, own in zip("abc", cells, strict=True)
-    )
-    assert (
-        ValueProfiles(ElementIndex(Schema("s", tuple(elements)), columns("t", "x"))).side_with_lists
-        == listed
-    )
 
 
 def test_ngrams_count_runs_within_each_text():
@@ -190,20 +169,16 @@ def test_a_shared_paragraph_is_divided_among_its_columns(case):
 
 
 def test_a_list_permits_values_that_are_spelt_a_little_otherwise():
-    def side(**values):
-        return Schema(
-            "",
-            tuple(
-                Element(
-                    id, Kind.COLUMN, (Name(id),), "", DataType.TEXT, Values(tuple(cells.split("|")))
-                )
-                for id, cells in values.items()
-            ),
+    def side(permitted, **columns):
+        elements = (
+            Element(id, Kind.COLUMN, (Name(id),), values=Values(tuple(cells.split("|")), permitted))
+            for id, cells in columns.items()
         )
+        return Schema("", tuple(elements))
 
-    data = side(x="sandy-loam|sandy-loam|heavy clays|heavy clays")
-    index = ElementIndex(data, side(a="sandy loam|heavy clay|peat", b="oak|birch|alder"))
-    evidence = permitted.compare(index, np.array([[0, 0], [1, 2]]), 1)
+    data = side(False, x="sandy-loam|sandy-loam|heavy clays|heavy clays")
+    index = ElementIndex(data, side(True, a="sandy loam|heavy clay|peat", b="oak|birch|alder"))
+    evidence = permitted.compare(Candidates(Profiles.of(index), np.array([[0, 0], [1, 2]])))
     assert evidence["values permitted"][0] > 0.5
     assert evidence["values permitted"][1] == 0
     assert evidence["values not permitted"][1] == -1

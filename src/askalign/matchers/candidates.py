@@ -54,6 +54,8 @@ class Candidates:
 
     profiles: Profiles
     ends: Ints
+    # The pairs whose two tables a user says correspond.
+    in_stated_tables: Mask | bool = False
 
     def __len__(self) -> int:
         return len(self.ends[0])
@@ -66,6 +68,22 @@ class Candidates:
     def sizes(self) -> list[int]:
         """How many elements of each side can be matched."""
         return [int(self.index.matchable[side].sum()) for side in self.index.sides]
+
+    @cached_property
+    def table_pairs(self) -> tuple[Ints, Ints]:
+        """The pairs of tables with candidates between them, and each candidate's place in those."""
+        tables = self.profiles.tables
+        codes, places = np.unique([len(tables), 1] @ tables.of[self.ends], return_inverse=True)
+        return np.stack(np.divmod(codes, len(tables))), places
+
+    @cached_property
+    def rivalries(self) -> Ints:
+        """`ends`, renumbered so that a column's pairs are rivals only within one other table."""
+        tables = self.profiles.tables
+        if max(tables.counts) < 2:
+            return self.ends
+        codes = self.ends * len(tables) + tables.of[self.ends[::-1]]
+        return np.unique(codes, return_inverse=True)[1].reshape(2, -1)
 
     @cached_property
     def name_pairs(self) -> NamePairs:
@@ -103,6 +121,15 @@ class Candidates:
         if self.profiles.embeddings.by_words:
             return np.zeros(len(self))
         return abbreviations.fits(self.index, self.ends)
+
+    def or_translated(self, spelling: Floats) -> Floats:
+        """Names in two languages are spelt otherwise, so there the meaning stands in."""
+        embeddings = self.profiles.embeddings
+        if not embeddings.translated:
+            return spelling
+        meaning = dots(embeddings.of_elements, self.ends).clip(min=0) ** 3
+        raised: Floats = np.maximum(spelling, meaning * embeddings.foreign(self.ends))
+        return raised
 
     def or_abbreviated(self, similarity: Floats) -> Floats:
         """A column's short name looks unlike its full one, which must not count against it."""

@@ -15,3 +15,8 @@ def distinct(ends: Ints, elements: int) -> Ints:
 def among(ends: Ints, others: Ints) -> Mask:
     """Which of the pairs are also in `others`."""
     return np.isin([1 << 32, 1] @ ends, [1 << 32, 1] @ others)
+
+
+def positions(ends: Ints, ordered: Ints) -> Ints:
+    """Where each pair is in `ordered`, which has them all and is ordered as by `distinct`."""
+    return np.searchsorted([1 << 32, 1] @ ordered, [1 << 32, 1] @ ends)

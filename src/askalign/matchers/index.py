@@ -11,6 +11,7 @@ from askalign.matchers.vectors import matrix
 from askalign.schema import Kind, LinkType, Schema
 from askalign.support.arrays import Floats, Ints, Mask
 from askalign.text.descriptions import focused
+from askalign.text.lexicon import Words
 from askalign.text.name_variants import name_variants
 
 # Ontologies with more terms than this between them are matched in quicker ways.
@@ -43,7 +44,7 @@ class ElementIndex:
         ]
 
         # A large ontology spells out its short forms and synonyms itself.
-        each = name_variants(self.schemas, sides, own, as_given=self.many_terms)
+        each = name_variants(sides, own, verbatim=self.many_terms)
         # Element i has variants[starts[i]:starts[i + 1]]: at least one, its label first.
         self.variants = [variant for variants in each for variant in variants]
         self.starts: Ints = np.cumsum([0] + [len(variants) for variants in each])
@@ -69,6 +70,11 @@ class ElementIndex:
     def are(self, kind: Kind) -> Mask:
         mask: Mask = self.kinds == kind.value
         return mask
+
+    @cached_property
+    def labels(self) -> list[Words]:
+        """Each element's label, as expanded words."""
+        return [self.variants[start].words for start in self.starts[:-1].tolist()]
 
     @cached_property
     def has_values(self) -> Mask:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from askalign.matchers.candidates import Candidates, Estimate
-from askalign.matchers.features import direct_evidence, flattened, structure
+from askalign.matchers.features import direct_evidence, flattened, structure, tables
 from askalign.support.arrays import Floats, Ints, Mask
 
 THRESHOLDS = (0.3, 0.6, 0.9)
@@ -29,11 +29,10 @@ def _scores(candidates: Candidates) -> dict[str, Floats]:
         return measures.get(name, np.zeros(len(candidates)))
 
     name = measures["trigrams of closest names"]
-    likely = name * _one_to_one(candidates.ends, name)
-    around = structure.compare(candidates, Estimate(likely, likely, measures))
-    neighbours = np.maximum.reduce(
-        [around[f"{links} match"] for links in ("parents", "children", "siblings")]
-    )
+    estimate = Estimate(name, name * _one_to_one(candidates.ends, name), measures)
+    around = structure.compare(candidates, estimate) | tables.in_context(candidates, estimate)
+    links = ("parents match", "children match", "siblings match", "affinity of tables")
+    neighbours = np.max([around.get(link, np.zeros(len(candidates))) for link in links], axis=0)
     numbers = of_values("distribution of values")
     texts = (1 + of_values("letters of values")) * np.exp(of_values("lengths of values"))
     return {

@@ -4,7 +4,7 @@ import random
 from itertools import pairwise
 
 from askalign.errors import InputError
-from askalign.models.tuning import Lesson
+from askalign.models.tuning import Triplet
 from askalign.schema import Element, Schema, Scope
 from askalign.text.tokens import phrase
 
@@ -12,7 +12,7 @@ from askalign.text.tokens import phrase
 MIN_TRIPLETS = 32
 
 
-def synonym_triplets(source: Schema, target: Schema) -> list[Lesson]:
+def synonym_triplets(source: Schema, target: Schema) -> list[Triplet]:
     """Training examples of a name, a synonym of it, and a sibling's name."""
     rng, found = random.Random(0), []
     for schema in (source, target):
@@ -24,7 +24,7 @@ def synonym_triplets(source: Schema, target: Schema) -> list[Lesson]:
             for name, synonym in pairwise(names):
                 sibling = rng.choice(family if len(family) > 1 else terms)
                 if set(names).isdisjoint(others := _names(sibling)) and others:
-                    found.append(Lesson(name, synonym, rng.choice(others)))
+                    found.append(Triplet(name, synonym, rng.choice(others)))
     if len(found) < MIN_TRIPLETS:
         raise InputError(
             f"--tune learns from synonyms, and {source.name} and {target.name} have too few: "

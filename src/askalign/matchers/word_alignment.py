@@ -9,11 +9,19 @@ from askalign.support.arrays import Floats, Ints
 
 
 class Explained(NamedTuple):
-    # The share of each name that the other explains: the lower, then the higher.
-    less: Floats
-    more: Floats
+    # The share of each name that the other explains.
+    of_source: Floats
+    of_target: Floats
     # How well the worst word is explained.
     worst: Floats
+
+    @property
+    def less(self) -> Floats:
+        return np.minimum(self.of_source, self.of_target)
+
+    @property
+    def more(self) -> Floats:
+        return np.maximum(self.of_source, self.of_target)
 
 
 class _Side(NamedTuple):
@@ -56,4 +64,4 @@ class WordAlignment:
             shares.append(np.bincount(side.pairs, weights * explained, count) / (total + 1e-9))
             np.minimum.at(worst, side.pairs, explained)
             worst[total == 0] = 0
-        return Explained(np.minimum(*shares), np.maximum(*shares), worst)
+        return Explained(shares[0], shares[1], worst)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from askalign.matchers.index import ElementIndex
 from askalign.matchers.profiles import Profiles
 from askalign.matchers.retrieval import retrieve
 from askalign.matchers.scoring import Scorer
-from askalign.matchers.scoring.linear import read_scorer
+from askalign.matchers.scoring.fitted import FittedScorer
 from askalign.matchers.single_matchers import single_matcher_results
 from askalign.proposals.from_pairs import propose_pairs
 from askalign.proposals.proposal import Proposal
-from askalign.readers.mappings.given import Given, Ids
+from askalign.questions import Ids
+from askalign.readers.mappings.mapping_set import MappingSet, equivalences
 from askalign.schema import Schema
 from askalign.support.arrays import Floats
 
@@ -31,13 +32,13 @@ _MOST_BEHIND = 20.0
 class Reranking:
     """Prompt-Matcher: whole results, each with a probability. With none given, the matchers'."""
 
-    results: Sequence[Given]
+    results: Sequence[MappingSet]
     prior: Sequence[float] | None = None
     selector: Selector | None = None
     encoder: str | None = None
     # Whether the matchers' results start level, as in the paper, or by our evidence for them.
     face_value: bool = False
-    weights: Scorer | None = None
+    scorer: Scorer = field(default_factory=FittedScorer)
 
     def __post_init__(self) -> None:
         if self.prior is None:
@@ -53,7 +54,7 @@ class Reranking:
         results, notes = [], []
         for given in self.results:
             rows, lacking = given.place(source, target)
-            results.append((given.name, frozenset(row[:2] for row in rows if row.match)))
+            results.append((given.name, frozenset(equivalences(rows))))
             notes += lacking + [f"{given.name} chooses no pairs."] * (not results[-1][1])
         prior = self.prior or [1.0] * len(results)
         if not results:
@@ -88,7 +89,7 @@ class Reranking:
         made = single_matcher_results(candidates) or {"no pairs": np.zeros(len(candidates), bool)}
         support = np.zeros(len(made))
         if not self.face_value:
-            log_odds = (self.weights or read_scorer())(candidates).belief(candidates).log_odds
+            log_odds = self.scorer(candidates).belief(candidates).log_odds
             support = np.array(list(made.values())) @ np.clip(
                 log_odds, -_MOST_SUPPORT, _MOST_SUPPORT
             )

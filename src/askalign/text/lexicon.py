@@ -1,9 +1,11 @@
 """What data designers know of English: usual short forms, and words that stand for each other."""
 
+from collections import defaultdict
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
-from askalign.text.tokens import stem
+from askalign.text.tokens import split, stem
 
 Words = tuple[str, ...]
 
@@ -49,6 +51,28 @@ class Lexicon:
             plain += self._plain.get(roots[start:end], words[start:end])
             start = end
         return tuple(plain)
+
+
+@cache
+def fields() -> list[list[Words]]:
+    """For each common field of business data, the names that it goes by, spelt out."""
+    lines = Path(__file__).with_name("fields.txt").read_text(encoding="utf-8").splitlines()
+    return [
+        [lexicon().spelt_out(split(name)) for name in line.split(", ")]
+        for line in lines
+        if line[:1].isalpha()
+    ]
+
+
+@cache
+def related_words() -> dict[str, list[str]]:
+    """For each stem, the fields that it names by itself and the ends of scales that it is at."""
+    named = [[stem(name[0]) for name in field if len(name) == 1] for field in fields()]
+    groups = defaultdict(list)
+    for number, words in enumerate([*named, *chain(*lexicon().opposites)]):
+        for word in words:
+            groups[word].append(str(number))
+    return dict(groups)
 
 
 @cache

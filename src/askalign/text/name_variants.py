@@ -1,14 +1,17 @@
-"""Each element's names as words: as given, taken apart, spelt out and put plainly."""
+"""Name variants: split compounds, expand abbreviations, normalise synonyms.
+
+`cust_dob` also yields `customer date of birth`.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
-from askalign.schema import Element, Kind, LinkType, Schema, Scope
+from askalign.schema import Element, Kind, LinkType, Scope
 from askalign.text.lexicon import Words, lexicon
-from askalign.text.tokens import STOP_WORDS, phrase, split, stems
+from askalign.text.segmentation import MAX_WORD_LETTERS, expander, segmenter
+from askalign.text.tokens import STOP_WORDS, phrase, split, stem, stems
 
 _CLOSENESS = {
     Scope.LABEL: 1.0,
@@ -20,15 +23,10 @@ _CLOSENESS = {
 # Unrelated things share acronyms, so an acronym is a poor synonym.
 _ACRONYM = re.compile(r"\w{1,5}(?:[- ]?\d+\w?)?")
 _ACRONYM_CLOSENESS = 0.45
+_TABULAR = (Kind.COLUMN, Kind.TABLE)
 _MAX_NAMES = 24
 _MAX_WORDS = 24
-_LONGEST_WORD = 40
 _BRACKETED = re.compile(r"\s*[(\[][^)\]]*[)\]]\s*$")
-# What columns' names often end in, after a word that nothing else explains: `admittime`.
-_ENDING = re.compile(
-    r"([a-z]{2,}?)(datetime|time|(?<!up)(?<!vali)(?<!candi)date|name|code|type|year|uom|num|amt"
-    r"|qty|(?<![aeiou])no|(?<![aeiouclr])id)"
-)
 # A description of so few words is as good as a name.
 _GLOSS_WORDS = 5
 
@@ -43,33 +41,49 @@ class Variant(NamedTuple):
 
 
 def name_variants(
-    schemas: Sequence[Schema],
     sides: Sequence[Sequence[Element]],
     descriptions: Sequence[Mapping[str, str]],
     *,
-    as_given: bool,
+    verbatim: bool,
 ) -> list[list[Variant]]:
     """For each element of both sides: at least one variant, its label first."""
     given = [[_distinct(_given(element)) for element in side] for side in sides]
-    given = given if as_given else list(map(_decompounded, given))
+    given = given if verbatim else list(map(_decompounded, given))
     words = [{word for own in side for variant in own for word in variant.words} for side in given]
     found = []
-    for side, other in zip(given, words[::-1], strict=True):
-        segment = _segmenter(other, as_given=as_given)
-        found.append([[_reworded(variant, segment) for variant in own] for own in side])
-    if as_given:
+    for elements, side, other in zip(sides, given, words[::-1], strict=True):
+        split_words = segmenter(other, guess=not verbatim)
+        split_terms = segmenter(other if verbatim else other | lexicon().words, guess=False)
+        found.append(
+            [
+                [
+                    _reworded(v, split_words if element.kind in _TABULAR else split_terms)
+                    for v in own
+                ]
+                for element, own in zip(elements, side, strict=True)
+            ]
+        )
+    if verbatim:
         return found[0] + found[1]
     labels = [{own[0].words for own in side} for side in found]
     for elements, side, others in zip(sides, found, labels[::-1], strict=True):
         _drop_prefixes(elements, side, others)
     initials = _initials([own[0].words for side in found for own in side])
-    return [
-        _distinct(_expansions(schema, element, described[element.id], own, initials))
-        for schema, elements, described, side in zip(
-            schemas, sides, descriptions, found, strict=True
-        )
-        for element, own in zip(elements, side, strict=True)
-    ]
+    expanded = []
+    for elements, described, side, others in zip(
+        sides, descriptions, found, labels[::-1], strict=True
+    ):
+        expand = expander({word for label in others for word in lexicon().spelt_out(label)})
+        titles = {element.id: own[0].words for element, own in zip(elements, side, strict=True)}
+        for element, own in zip(elements, side, strict=True):
+            link = LinkType.PARENT if element.kind is Kind.COLUMN else LinkType.DOMAIN
+            owners = element.linked(link)
+            title = lexicon().spelt_out(titles[owners[0]]) if len(owners) == 1 else ()
+            full = _spelt_out(element, own[0].words, described[element.id], initials)
+            full = tuple(map(expand, full)) if element.kind is Kind.COLUMN else full
+            more = _expansions(element, own, full, title=title)
+            expanded.append(_distinct(more))
+    return expanded
 
 
 def _given(element: Element) -> Iterator[Variant]:
@@ -85,37 +99,44 @@ def _given(element: Element) -> Iterator[Variant]:
             yield Variant(bare, split(bare)[:_MAX_WORDS], 0.93 * closeness, language)
 
 
+def _spelt_out(
+    element: Element, label: Words, description: str, initials: dict[str, Words]
+) -> Words:
+    full = tuple(
+        part for word in lexicon().spelt_out(label) for part in initials.get(word, (word,))
+    )
+    if element.kind is Kind.COLUMN and description:
+        return _completed(full, split(description[:200].lower()))
+    return full
+
+
 def _expansions(
-    schema: Schema,
-    element: Element,
-    description: str,
-    given: list[Variant],
-    initials: dict[str, Words],
+    element: Element, given: list[Variant], full: Words, *, title: Words
 ) -> Iterator[Variant]:
     """The label spelt out, which takes the label's place, and then every other way to read it."""
     label, *others = given
     if label.language not in ("", "en") or not label.words:
         yield from given
         return
-    full = lexicon().spelt_out(label.words)
-    full = tuple(part for word in full for part in initials.get(word, (word,)))
-    if element.kind is Kind.COLUMN and description:
-        full = _completed(full, split(description[:200].lower()))
     yield label if full == label.words else _of(full)
     yield _of(lexicon().plain(full), 0.95)
     yield from others
     # `name` in the table `branch` is `branch name` elsewhere.
-    owners = element.linked(LinkType.PARENT if element.kind is Kind.COLUMN else LinkType.DOMAIN)
-    if len(owners) == 1:
-        title = split(phrase(schema[owners[0]].label))
-        if not set(title) & {*full, *label.words}:
-            yield _of(title + full, 0.95)
-        elif len(full) > len(title) > 0 and full[: len(title)] == title:
-            yield _of(lexicon().plain(full[len(title) :]), 0.93)
+    rest = without(full, title)
+    if title and rest == full:
+        yield _of(title + full, 0.95)
+    elif title and rest:
+        yield _of(lexicon().plain(rest), 0.93)
     gloss = split(phrase(element.description[:100]))
     if element.kind is Kind.COLUMN and 0 < len(stems(gloss)) <= _GLOSS_WORDS:
         yield _of(lexicon().plain(lexicon().spelt_out(gloss)), 0.9)
     yield label
+
+
+def without(words: Words, others: Words) -> Words:
+    """The words that are not among the others, in any inflection."""
+    dropped = set(map(stem, others))
+    return tuple(word for word in words if stem(word) not in dropped)
 
 
 def _completed(words: Words, description: Words) -> Words:
@@ -155,11 +176,11 @@ def _distinct(variants: Iterable[Variant]) -> list[Variant]:
 def _drop_prefixes(
     elements: Sequence[Element], variants: list[list[Variant]], others: set[Words]
 ) -> None:
-    """A prefix on every column of a table says nothing, unless the other side has that name."""
+    """A prefix on every table, or every column of one, says nothing unless both sides use it."""
     tables = defaultdict(list)
     for element, own in zip(elements, variants, strict=True):
-        if element.kind is Kind.COLUMN and own[0].words:
-            tables["".join(element.linked(LinkType.PARENT))].append(own)
+        if element.kind in _TABULAR and own[0].words:
+            tables[element.kind, *element.linked(LinkType.PARENT)].append(own)
     for columns in tables.values():
         prefix = _shared_prefix([own[0].words for own in columns])
         for own in columns if prefix else ():
@@ -207,7 +228,7 @@ def _decompounded(side: list[list[Variant]]) -> list[list[Variant]]:
     known = {word for variant in foreign for word in variant.text.split() if len(word) > 4}
 
     def parted(word: str) -> str:
-        cuts = range(4, min(len(word), _LONGEST_WORD) - 4)
+        cuts = range(4, min(len(word), MAX_WORD_LETTERS) - 4)
         cut = next((cut for cut in cuts if word[cut:] in known), 0)
         return f"{word[:cut]} {word[cut:]}".strip()
 
@@ -218,32 +239,3 @@ def _decompounded(side: list[list[Variant]]) -> list[list[Variant]]:
         return variant._replace(text=text, words=split(text)[:_MAX_WORDS])
 
     return [list(map(apart, own)) for own in side] if foreign else side
-
-
-def _segmenter(other: set[str], *, as_given: bool) -> Callable[[str], Words]:
-    """Splits `firstname` where `first` and `name` are known words but the whole is not."""
-    parts = {word for word in other if len(word) > 2 or word == "id"}
-    known = set(other)
-    if not as_given:
-        known |= lexicon().words
-        parts |= {w for w in lexicon().words if len(w) > 2} | {"id", "no", "dt", "cd", "nm"}
-
-    def pieces(word: str, most: int) -> Words:
-        if word in parts:
-            return (word,)
-        for cut in range(len(word) - 2, 2, -1) if most > 1 else ():
-            if word[:cut] in parts and (rest := pieces(word[cut:], most - 1)):
-                return (word[:cut], *rest)
-        return ()
-
-    @cache
-    def segment(word: str) -> Words:
-        if word in known or not 5 < len(word) < _LONGEST_WORD:
-            return (word,)
-        if found := pieces(word, 4):
-            return found
-        if not as_given and (ending := _ENDING.fullmatch(word)):
-            return ending.groups()
-        return (word,)
-
-    return segment

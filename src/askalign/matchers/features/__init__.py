@@ -11,10 +11,15 @@ from askalign.matchers.candidates import Candidates, Estimate, Features
 from askalign.matchers.features import (
     abbreviations,
     base_rate,
+    fields,
+    labels,
     meaning,
     names,
+    permitted,
     rivals,
     structure,
+    tables,
+    types,
     values,
 )
 from askalign.matchers.vectors import both
@@ -29,13 +34,20 @@ DIRECT: list[tuple[str, Callable[[Candidates], Features]]] = [
     ("names", names.compare),
     ("abbreviations", abbreviations.compare),
     ("meaning", meaning.compare),
+    ("names", labels.compare),
+    ("meaning", fields.compare),
+    ("types", types.compare),
     ("values", values.compare),
+    ("values", permitted.compare),
+    ("tables", tables.compare),
     ("structure", meaning.of_linked),
 ]
 CONTEXTUAL: list[tuple[str, Callable[[Candidates, Estimate], Features]]] = [
     ("structure", structure.compare),
+    ("tables", tables.in_context),
     ("names", names.substitutions),
     (COMPETITION, rivals.contest),
+    (COMPETITION, rivals.by_end),
     (BASE_RATE, rivals.overlap),
 ]
 # The features that are also judged against an element's other candidates.
@@ -43,6 +55,10 @@ _RELATIVE = {
     "trigrams of closest names",
     "words explained",
     "abbreviation",
+    "same field in part",
+    "meaning of bare labels",
+    "words in common, of one",
+    "values suit the name",
     "meaning of all names",
     "meanings explained in context",
     "meaning of descriptions",
@@ -62,7 +78,7 @@ def direct_evidence(candidates: Candidates) -> Evidence:
         # A pair without values is neither ahead nor behind on them.
         applies = both(candidates.index.has_values | (reason != "values"), candidates.ends)
         for name in sorted(_RELATIVE & features.keys()):
-            features |= rivals.relative(candidates.ends, name, features[name], applies)
+            features |= rivals.relative(candidates, name, features[name], applies)
         evidence[reason] = evidence.get(reason, {}) | features
     return evidence
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from askalign.matchers.candidates import Candidates, Features
 from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
 from askalign.matchers.vectors import (
     both,
     centred,
@@ -16,24 +17,24 @@ from askalign.matchers.vectors import (
     normalised,
     tf_idf,
 )
-from askalign.schema import DataType, Element, LinkType
-from askalign.support.arrays import Floats, Mask
-from askalign.text.lexicon import lexicon
+from askalign.schema import DataType, Element, Kind, LinkType
+from askalign.support.arrays import Floats, Ints, Mask
+from askalign.text.lexicon import lexicon, related_words
 from askalign.text.tokens import split, stems
 
 # The cosine that unrelated words reach.
 UNRELATED_COSINE = 0.3
 # Above this cosine, two names are usually paraphrases.
 CLOSE_COSINE = 0.7
+# How well a word explains one that merely can stand for it, as `memo` does `note`.
+RELATED_WORDS = 0.65
 
 
 def compare(candidates: Candidates) -> Features:
     """How alike the two elements are in meaning."""
     index, ends, alignment = candidates.index, candidates.ends, candidates.word_alignment
     names, embeddings = candidates.profiles.names, candidates.profiles.embeddings
-    cosines = dots(embeddings.of_words, alignment.facing)
-    related = (cosines - UNRELATED_COSINE) / (1 - UNRELATED_COSINE)
-    likeness = np.clip(related, candidates.word_spelling, 1)
+    likeness = word_likeness(candidates.profiles, alignment.facing, candidates.word_spelling)
     plain = alignment.explain(likeness)
     implied = alignment.explain(likeness, names.implied(alignment))
     inherited = alignment.explain(likeness, names.inherited(alignment))
@@ -84,6 +85,18 @@ def of_linked(candidates: Candidates) -> Features:
             vectors = normalised(links @ candidates.profiles.embeddings.of_descriptions)
             features[f"meaning of {name}"] = centred(dots(vectors, ends), linked)
     return features
+
+
+def word_likeness(profiles: Profiles, words: Ints, spelling: Floats | None = None) -> Floats:
+    """From 0 to 1, how well the words of each pair explain each other."""
+    spelling = profiles.names.spelt_alike(words) if spelling is None else spelling
+    cosines = dots(profiles.embeddings.of_words, words)
+    likeness: Floats = np.clip((cosines - UNRELATED_COSINE) / (1 - UNRELATED_COSINE), spelling, 1)
+    if profiles.index.are(Kind.COLUMN).any():
+        vocabulary = profiles.names.vocabulary
+        groups = counted(dict.fromkeys(related_words().get(word, ()), 1) for word in vocabulary)
+        likeness = np.maximum(likeness, RELATED_WORDS * (dots(groups, words) > 0))
+    return likeness
 
 
 def _words(index: ElementIndex, element: int) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from askalign.text.lexicon import lexicon
 
 # A variant less close than this is an acronym, which unrelated things share.
 MIN_SURE_CLOSENESS = 0.7
+# A name explained this well lies wholly within the other.
+_EXPLAINED = 0.95
 
 
 def compare(candidates: Candidates) -> Features:
@@ -29,17 +31,27 @@ def compare(candidates: Candidates) -> Features:
     poles = _poles(names, ends)
     same_label = equal[labels] * 1.0
     explained = candidates.word_alignment.explain(candidates.word_spelling)
+    # A qualifier that the element's own ancestors imply adds nothing.
+    alignment = candidates.word_alignment
+    in_context = alignment.explain(candidates.word_spelling, names.inherited(alignment))
     return {
         "same label": same_label,
         "same label elsewhere": np.minimum(leads(ends, same_label), 0).mean(axis=0),
         "same rare name": group_max(sure * names.exclusivity()[variants].prod(axis=0), pair, count),
         "names in common": np.log(np.maximum(np.bincount(pair, sure, count), 1)),
         "same acronym": group_max((equal & ~sure) * 1.0, pair, count),
-        "trigrams of labels": alike[labels],
-        "trigrams of closest names": candidates.or_abbreviated(alike[chosen]),
-        "trigrams of all names": dots(names.all_trigrams, ends),
+        "trigrams of labels": candidates.or_translated(alike[labels]),
+        "trigrams of closest names": candidates.or_abbreviated(
+            candidates.or_translated(alike[chosen])
+        ),
+        "trigrams of all names": candidates.or_translated(dots(names.all_trigrams, ends)),
         "edit similarity": similarity(*index.unspaced[best]) * closeness[chosen],
-        "words explained": candidates.or_abbreviated(explained.less * closeness[chosen]),
+        "words explained": candidates.or_abbreviated(
+            candidates.or_translated(explained.less * closeness[chosen])
+        ),
+        "words explained one way": explained.more * closeness[chosen],
+        "added qualifier": (explained.more > _EXPLAINED) * (in_context.worst - 1),
+        "same numeral": 1.0 * (~differ & numerals.all(axis=0)),
         "opposite words": 1.0 * poles.min(axis=1).clip(max=0),
         "words on the same side": 1.0 * poles.max(axis=1).clip(min=0),
         "other numeral": -1.0 * (differ & numerals.all(axis=0)),

@@ -3,22 +3,26 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from askalign.matchers.candidates import Features
-from askalign.matchers.index import ElementIndex
+from askalign.matchers.candidates import Candidates, Features
 from askalign.matchers.vectors import counted, dots, group_max, ngrams, tf_idf, top_products
 from askalign.schema import DataType
-from askalign.support.arrays import Ints
 
 # Of each column of data, this many of the commonest values are looked up.
 _LOOKED_UP = 12
 _NEAREST, _LEAST_LIKENESS = 30, 0.3
 _LETTERS = 60
+_STANDARD_SHARE = 0.25
 
 
-def compare(index: ElementIndex, ends: Ints, side_with_lists: int) -> Features:
-    """`side_with_lists` is the side that has the lists."""
-    lists, data = ends[side_with_lists], ends[1 - side_with_lists]
-    on_list_side = np.isin(np.arange(len(index)), index.sides[side_with_lists])
+def compare(candidates: Candidates) -> Features:
+    """How well one column's values, sampled or permitted, fit those that the other permits."""
+    index, ends = candidates.index, candidates.ends
+    permitted = candidates.profiles.values.permitted
+    if not permitted.any():
+        return {}
+    side = int(np.argmax([permitted[side].sum() for side in index.sides]))
+    lists, data = ends[side], ends[1 - side]
+    on_list_side = np.isin(np.arange(len(index)), index.sides[side])
     bags = [
         {
             value: element.values.counts[value] ** 0.5
@@ -28,6 +32,7 @@ def compare(index: ElementIndex, ends: Ints, side_with_lists: int) -> Features:
     ]
     holdings = counted(bags)
     texts = list(dict.fromkeys(value for bag in bags for value in bag))
+    on_list_side &= permitted
     trigrams = tf_idf(ngrams([f" {text[:_LETTERS]} " for text in texts], 3))
     holders = csr_array(holdings.multiply(on_list_side[:, None]).T.sign())
     wanted, offered = (np.unique(holdings[side].indices) for side in (~on_list_side, on_list_side))
@@ -47,7 +52,7 @@ def compare(index: ElementIndex, ends: Ints, side_with_lists: int) -> Features:
     )
     shares = csr_array(holdings.multiply(1 / np.maximum(holdings.sum(axis=1), 1)[:, None]))
 
-    def permitted(weights: np.ndarray) -> np.ndarray:
+    def share(weights: np.ndarray) -> np.ndarray:
         best = csr_array((weights, (columns, values)), shape=shares.shape)
         return dots(shares, np.stack([data, lists]), best)
 
@@ -60,11 +65,13 @@ def compare(index: ElementIndex, ends: Ints, side_with_lists: int) -> Features:
             for e in index.elements
         ]
     )[data]
-    has_list = index.has_values[lists]
-    plain = permitted(likeness)
+    has_list = permitted[lists]
+    # Only a standard gives a list wherever it expects categories.
+    standard = permitted[index.sides[side]].mean() > _STANDARD_SHARE
+    plain = share(likeness)
     return {
-        "values permitted": permitted(likeness * telling[values]),
+        "values permitted": share(likeness * telling[values]),
         "values not permitted": has_list * index.has_values[data] * (plain - 1),
-        "categories without a list": -1.0 * (few & ~has_list),
-        "a list without categories": -1.0 * (~few & has_list),
+        "categories without a list": -1.0 * (few & ~has_list & standard),
+        "a list without categories": -1.0 * (~few & has_list & index.has_values[data]),
     }

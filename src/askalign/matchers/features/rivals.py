@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from askalign.inference.matching.marginals import competition
 from askalign.matchers.candidates import Candidates, Estimate, Features
-from askalign.matchers.vectors import both, group_max
+from askalign.matchers.vectors import group_max
 from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints, Mask
 
@@ -11,7 +12,11 @@ from askalign.support.arrays import Floats, Ints, Mask
 _ALIKE = 0.6
 # A lead of this much in log-odds is as clear as any.
 CLEAR_LEAD = 4.0
+# How far below the best a rival's similarity still counts.
 _SOFTNESS = 0.2
+# Rivals that are less likely than this, all together, are as good as none.
+_NO_RIVAL = 0.1
+_USUAL_SHARING = 0.05
 
 
 def leads(ends: Ints, measure: Floats, applies: Mask | bool = True) -> Floats:
@@ -38,28 +43,50 @@ def stands_out(ends: Ints, measure: Floats, applies: Mask) -> Floats:
     return margins
 
 
-def relative(ends: Ints, name: str, feature: Floats, applies: Mask) -> Features:
+def relative(candidates: Candidates, name: str, feature: Floats, applies: Mask) -> Features:
     """A feature against its values on the two ends' other pairs."""
+    ends = candidates.rivalries
     margin = leads(ends, feature, applies)
     return {
         f"{name}: behind rivals": np.minimum(margin, 0).mean(axis=0),
         f"{name}: ahead of rivals": np.maximum(margin, 0).mean(axis=0),
+        f"{name}: best lead": margin.max(axis=0),
         f"{name}: stands out": stands_out(ends, feature, applies),
     }
 
 
 def contest(candidates: Candidates, estimate: Estimate) -> Features:
-    """How a pair fared against its rivals in a first estimate.
-
-    A new kind of input can raise all log-odds together, until sharing no longer holds back a
-    column's tenth partner. These measures do.
-    """
-    ends, log_odds, probabilities = candidates.ends, estimate.log_odds, estimate.probabilities
+    """How a pair fared against its rivals in an earlier estimate."""
+    ends, probabilities = candidates.ends, estimate.probabilities
     others = np.bincount(ends.ravel(), np.tile(probabilities, 2))[ends] - probabilities
     return {
         "likely rivals": -np.log1p(np.maximum(others.max(axis=0), 0)),
-        "behind rivals": np.clip(leads(ends, log_odds), -CLEAR_LEAD, 0).mean(axis=0),
+        "behind rivals": np.clip(leads(ends, estimate.log_odds), -CLEAR_LEAD, 0).mean(axis=0),
     }
+
+
+def by_end(candidates: Candidates, estimate: Estimate) -> Features:
+    """The same for each end apart, since one column often fills two, or two fill one."""
+    if not candidates.index.are(Kind.COLUMN).any():
+        return {}
+    log_odds, probabilities, features = estimate.log_odds, estimate.probabilities, {}
+    smaller = int(np.argmin(candidates.sizes))
+    for where, ends in ("", candidates.ends), (" in the tables", candidates.rivalries):
+        others = np.bincount(ends.ravel(), np.tile(probabilities, 2))[ends] - probabilities
+        crowds = -np.log(np.maximum(others, 0) + _NO_RIVAL)
+        lead = np.clip(leads(ends, log_odds), -CLEAR_LEAD, CLEAR_LEAD)
+        features |= {
+            f"likely rivals{where}, more": crowds.min(axis=0),
+            f"likely rivals{where}, fewer": crowds.max(axis=0),
+            f"likely rivals{where} of the source": crowds[0],
+            f"likely rivals{where} of the target": crowds[1],
+            f"lead{where}, lower": lead.min(axis=0),
+            f"lead{where}, higher": lead.max(axis=0),
+            f"lead{where} on the smaller side": lead[smaller],
+        }
+    sharing = np.full(len(candidates.index), _USUAL_SHARING)
+    features["competition"] = np.maximum(competition(candidates.ends, log_odds + 1, sharing), -6)
+    return features
 
 
 def overlap(candidates: Candidates, estimate: Estimate) -> Features:
@@ -70,7 +97,6 @@ def overlap(candidates: Candidates, estimate: Estimate) -> Features:
     """
     ends, log_odds, probabilities = candidates.ends, estimate.log_odds, estimate.probabilities
     likeness, sizes = estimate.features["words explained"], candidates.sizes
-    terms = both(~candidates.index.are(Kind.COLUMN), ends)
     lead = leads(ends, log_odds).min(axis=0)
     alike = likeness >= _ALIKE
     leftovers = max(min(sizes) - int((alike & (lead > 0) & (probabilities > 0.5)).sum()), 0)
@@ -82,8 +108,7 @@ def overlap(candidates: Candidates, estimate: Estimate) -> Features:
     unlike = 1 - likeness
     matched = probabilities[lead > 0].sum() / max(min(sizes), 1)
     return {
-        # For columns, this would mostly magnify the first estimate's mistakes.
-        "share of terms matched": terms * (matched - 0.4),
+        "share matched": np.full(len(candidates), min(matched, 1) - 0.4),
         "unlike names: leftovers have clear favourites": unlike * 3 * clarity,
         "unlike names: leftovers favour each other": unlike * (mutual - 0.4),
         "unlike names: few rivals": unlike * 2 * ((max(*sizes, 8) / 8 + 0.5) ** -0.5 - 0.4),

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from askalign.matchers.candidates import Candidates, Estimate, Features
 from askalign.matchers.vectors import dots, matrix
-from askalign.schema import LinkType
+from askalign.schema import Kind, LinkType
 from askalign.support.arrays import Floats, Ints
 
 _LIKELY = 0.05
@@ -14,6 +14,9 @@ _LIKELY = 0.05
 def compare(candidates: Candidates, estimate: Estimate) -> Features:
     """Whether the two elements' parents, children and ranges are matched to each other."""
     index, ends, probabilities = candidates.index, candidates.ends, estimate.probabilities
+    # Between tables, `tables` measures the same more finely.
+    if all(index.are(Kind.COLUMN)[side].any() for side in index.sides):
+        return {}
     likely = probabilities > _LIKELY
     pairs = matrix(
         ends[0, likely], ends[1, likely], probabilities[likely], (len(index), len(index))

@@ -1,58 +1,44 @@
 """Evidence from values: their overlap, shapes, letters, distribution and type."""
 
 import math
-import re
 
 import numpy as np
 
 from askalign.matchers.candidates import Candidates, Features
-from askalign.matchers.features import permitted
 from askalign.matchers.index import ElementIndex
 from askalign.matchers.profiles.values import ValueProfiles
-from askalign.matchers.vectors import dots, idf, ngrams, tf_idf, unit_rows
+from askalign.matchers.vectors import dots, group_max, idf, ngrams, tf_idf, unit_rows
 from askalign.schema import DataType, Element, Kind, Values
-from askalign.support.arrays import Floats, Ints
+from askalign.support.arrays import Floats, Ints, Mask
 
 _NUMERIC = (DataType.INTEGER, DataType.NUMBER)
-_TIME = re.compile(r"(date|time|timestamp|\b(dt|ts|dob|at|on|since|start|end|stop))$|^date\b")
-_IDENTIFIER = re.compile(r"(\b(id|no|nr|key|ref|code|cd|number|identifier)|\w{3}id)$")
+_FILL = ("empty source", "empty target", "constant column")
+_OVERLAPS = ("trigrams of values", "values contained")
+_DIFFERENCES = (
+    *_OVERLAPS,
+    "same population",
+    "distribution of values",
+    "shapes of values",
+    "lengths of values",
+    "missing share of values",
+    "no value in common, of few",
+)
+# Rare values in common in one column of this many settle that the data is shared.
+_SHARED_DATA = 6
 _QUANTILES = np.linspace(0.05, 0.95, 10)
 # Letters and words are read from this many values, cut to this length.
 _SAMPLE, _LETTERS = 200, 60
 
 
 def compare(candidates: Candidates) -> Features:
+    """How alike the two columns' values are."""
     index, profiles, ends = candidates.index, candidates.profiles.values, candidates.ends
     elements = index.elements
-    exact = np.array([_type(element) for element in elements])[ends]
-    types = np.where(exact == DataType.INTEGER, DataType.NUMBER, exact)
-    known = (types != "").all(axis=0)
-    # Where no type is stated, the end of a column's name suggests one.
-    labels = [
-        " ".join(index.variants[start].words) if element.kind is Kind.COLUMN else ""
-        for element, start in zip(elements, index.starts, strict=False)
-    ]
-    times, keys = (
-        np.array([bool(pattern.search(label)) for label in labels])[ends]
-        for pattern in (_TIME, _IDENTIFIER)
-    )
-    times = np.where(types == "", times, types == "date")
-    keys |= np.array([element.key for element in elements])[ends]
-    evidence: Features = {
-        "other family of type": -1.0 * (known & (types[0] != types[1])),
-        "one is a time": -1.0 * (times[0] != times[1]),
-        "both are times": 1.0 * (times[0] & times[1]),
-        "one is an identifier": -1.0 * (keys[0] != keys[1]),
-        "other type": -1.0 * (known & (exact[0] != exact[1])),
-    }
-    both = index.has_values[ends].all(axis=0)
-    if profiles.side_with_lists is not None:
-        return evidence | permitted.compare(index, ends, profiles.side_with_lists)
-    empty = (~index.has_values & index.are(Kind.COLUMN))[ends].sum(axis=0)
-    evidence["one empty column"] = -1.0 * (empty == 1)
-    evidence["two empty columns"] = -1.0 * (empty == 2)
+    sampled = index.has_values & ~profiles.permitted
+    features = _fill(candidates, sampled)
+    both = sampled[ends].all(axis=0)
     if not both.any():
-        return evidence
+        return features
 
     present = (profiles.counts > 0).astype(np.float32)
     distinct = np.maximum(np.diff(present.indptr), 1)
@@ -65,7 +51,7 @@ def compare(candidates: Candidates) -> Features:
         for values in profiles.values
     ]
     overlap = dots(profiles.rare_values, ends)
-    evidence |= {
+    features |= {
         "values in common": np.sqrt(overlap),
         "values contained": shared / distinct[ends].min(axis=0),
         "rare values in common": worded[ends].all(axis=0)
@@ -74,15 +60,50 @@ def compare(candidates: Candidates) -> Features:
         "trigrams of values": dots(tf_idf(ngrams(texts, 3)), ends),
     }
     # The rest are differences: nothing when alike, and nothing when a side has no values.
-    evidence["shapes of values"] = both * (dots(profiles.shapes, ends) - 1)
-    evidence["same population"] = both * (_same_population(profiles, ends) - 1)
-    evidence["letters of values"] = both * (dots(unit_rows(ngrams(texts, 1)), ends) - 1)
+    features["shapes of values"] = both * (dots(profiles.shapes, ends) - 1)
+    features["same population"] = both * (_same_population(profiles, ends) - 1)
+    features["letters of values"] = both * (dots(unit_rows(ngrams(texts, 1)), ends) - 1)
     summaries = np.array([_summary(values) for values in profiles.values])
     gaps = np.abs(summaries[ends[0]] - summaries[ends[1]])
     for name, gap in zip(("lengths", "missing share"), gaps.T, strict=True):
-        evidence[f"{name} of values"] = both * -np.sqrt(np.minimum(gap, 2))
-    evidence["distribution of values"] = _distributions(index, ends)
-    return evidence
+        features[f"{name} of values"] = both * -np.sqrt(np.minimum(gap, 2))
+    features["distribution of values"] = _distributions(index, ends)
+    # Two shops' prices differ, and are prices still. Differences tell only between tables that
+    # hold the same kind of rows, as their other columns show.
+    alike = _shared_data(candidates, features)
+    for name in _DIFFERENCES:
+        features[f"{name}, in shared data"] = alike * (features[name] - (name in _OVERLAPS) * both)
+    return {name: both * f if name not in _FILL else f for name, f in features.items()}
+
+
+def _fill(candidates: Candidates, sampled: Mask) -> Features:
+    """Empty and constant columns are poor partners, in a table whose other columns have data."""
+    index, tables, ends = candidates.index, candidates.profiles.tables, candidates.ends
+    with_rows = (np.bincount(tables.of, sampled, len(tables)) > 0)[tables.of]
+    empty = with_rows & ~index.has_values & index.are(Kind.COLUMN)
+    counts = candidates.profiles.values.counts
+    constant = sampled * (np.diff(counts.indptr) == 1) * (1 - 1 / np.sqrt(counts.sum(axis=1) + 1))
+    return {
+        "empty source": -1.0 * (empty[ends[0]] & ~empty[ends[1]]),
+        "empty target": -1.0 * (empty[ends[1]] & ~empty[ends[0]]),
+        "constant column": -np.abs(constant[ends[0]] - constant[ends[1]]),
+    }
+
+
+def _shared_data(candidates: Candidates, features: Features) -> Floats:
+    """From 0 to 1, how surely the two sides sample one population.
+
+    Two columns that overlap in many different values are a sign of it; `yes` and `no` are none.
+    """
+    index, ends = candidates.index, candidates.ends
+    variety = np.minimum(
+        np.log(np.maximum(np.diff(candidates.profiles.values.counts.indptr), 1)) / 2, 1
+    )
+    overlap = features["values in common"] ** 2 * variety[ends].min(axis=0)
+    best = np.sort(group_max(overlap, ends[0], len(index)))
+    columns = min(index.has_values[side].sum() for side in index.sides)
+    shared: Floats = np.minimum(_SHARED_DATA * best.sum() / (min(columns, 20) + 2), 1)
+    return shared
 
 
 def _same_population(profiles: ValueProfiles, ends: Ints) -> Floats:
@@ -118,14 +139,6 @@ def _distributions(index: ElementIndex, ends: Ints) -> Floats:
     closeness = 2 * np.exp(-4 * gap / (spread + 1e-6)) - 1
     # Two constant columns agree too easily.
     return np.where(np.isnan(gap), 0, np.minimum(closeness, spread > 0))
-
-
-def _type(element: Element) -> str:
-    """One leading zero makes a column of codes text, which its twin without any is not."""
-    digits = element.values and all(shape.isdecimal() for shape in element.values.shapes)
-    return (
-        DataType.INTEGER.value if digits and element.type is DataType.TEXT else element.type.value
-    )
 
 
 def _summary(values: Values) -> tuple[float, float]:

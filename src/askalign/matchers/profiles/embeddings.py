@@ -17,7 +17,9 @@ from askalign.matchers.vectors import (
 )
 from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
 from askalign.models.tuning import tuned
+from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints, Mask
+from askalign.text.segmentation import foreign_share
 from askalign.text.tokens import split, stems
 
 # Embedding is the slowest step. Further synonyms add little, and past this many terms only words
@@ -26,6 +28,8 @@ _NAMES_EMBEDDED = 3
 _DESCRIPTION_LETTERS = 300
 # A side is in another language when this share of its labels is not in English.
 _FOREIGN_SHARE = 0.2
+# The same for its columns' words. English names have many that are jargon or oddly shortened.
+_FOREIGN_WORDS = 0.45
 
 
 class Embeddings:
@@ -96,7 +100,7 @@ class Embeddings:
 
 
 def _language(index: ElementIndex, side: Ints) -> str:
-    """A side's language, from its labels' tags or else their letters. Plain ASCII is English."""
+    """A side's language, from its labels' tags or else their letters and words."""
     # A variant may have lost its accents, so the letters are those of the name as given.
     labels = ((index.variants[index.starts[at]].language, index.elements[at].label) for at in side)
     foreign = Counter(
@@ -104,4 +108,9 @@ def _language(index: ElementIndex, side: Ints) -> str:
         for tag, text in labels
         if tag != "en" and (tag or not "".join(filter(str.isalpha, text)).isascii())
     )
-    return foreign.most_common(1)[0][0] if foreign.total() > _FOREIGN_SHARE * len(side) else "en"
+    if foreign.total() > _FOREIGN_SHARE * len(side):
+        return foreign.most_common(1)[0][0]
+    # Terms are often jargon, which no list of English words has.
+    columns = side[index.are(Kind.COLUMN)[side]].tolist()
+    words = {word for column in columns for word in index.labels[column]}
+    return "other" if foreign_share(words) > _FOREIGN_WORDS else "en"

@@ -23,6 +23,11 @@ class Prior(NamedTuple):
         total: Floats = np.sum(list(self.contributions.values()), axis=0)
         return total
 
+    def adding(self, reason: str, log_odds: Floats) -> Prior:
+        """This prior with a further contribution."""
+        total = self.contributions.get(reason, 0) + log_odds
+        return self._replace(contributions=self.contributions | {reason: total})
+
     def belief(self, candidates: Candidates) -> MatchingBelief:
         return MatchingBelief(candidates.ends, self.log_odds, self.sharing)
 

@@ -1,11 +1,10 @@
-"""Evidence into log-odds: two weighted sums, the second of which sees the first's alignment."""
+"""The scorer for terms: two weighted sums, the second of which sees the first's alignment."""
 
 import csv
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
@@ -18,27 +17,12 @@ from askalign.matchers.vectors import both
 from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
 SHARING = "sharing"
 # Unless told otherwise, a second partner always needs better evidence than a first.
 MOST_SHARING = 0.5
 
 # Each has its own weights, since the same score means more in one than in another.
-SITUATIONS = (
-    "unnamed columns",
-    "columns with values",
-    "columns with permitted values",
-    "described columns",
-    "bare columns",
-    "translated terms",
-    "properties",
-    "many classes",
-    "classes",
-)
-# Hashes, and numbered stand-ins such as `column 3`.
-_MEANINGLESS = re.compile(
-    r"(?=.*\d)[\da-f-]{6,}|(col|column|field|var|attr|attribute|unnamed|[a-z])?[\W_]*\d+", re.I
-)
+SITUATIONS = ("translated terms", "properties", "many classes", "classes")
 
 # For each kind of evidence and measure, a weight in each situation.
 type Weights = Mapping[tuple[str, str], Floats]
@@ -57,28 +41,22 @@ class LinearScorer:
         evidence = in_context(evidence, candidates, estimate)
         return _sum(candidates, evidence, crowding(candidates, first.log_odds), self.second)
 
-
-@cache
-def read_scorer(path: Path = WEIGHTS_FILE) -> LinearScorer:
-    """The shipped scorer, or one that `benchmarks fit` wrote."""
-    passes: tuple[dict[tuple[str, str], Floats], ...] = ({}, {})
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            weights = np.array([float(row[situation]) for situation in SITUATIONS])
-            passes[int(row["pass"]) - 1][row["kind"], row["measure"]] = weights
-    return LinearScorer(*passes)
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        passes: tuple[dict[tuple[str, str], Floats], ...] = ({}, {})
+        with file.open(encoding="utf-8", newline="") as lines:
+            for row in csv.DictReader(lines, delimiter="\t"):
+                weights = np.array([float(row[situation]) for situation in SITUATIONS])
+                passes[int(row["pass"]) - 1][row["kind"], row["measure"]] = weights
+        return cls(*passes)
 
 
 def crowding(candidates: Candidates, log_odds: Floats | None) -> Features:
     """For each side, the signs that its elements have several partners."""
     sizes = np.maximum(candidates.sizes, 1)
-    index = candidates.index
-    tables = np.array([index.are(Kind.TABLE)[side].sum() for side in index.sides])
     signs: Features = {
         "any element": np.ones(2),
         "the other side is larger": np.clip(np.log(sizes[::-1] / sizes), -2, 2) / 2,
-        # A column seldom has two partners in one table, but often one in each of several.
-        "the other side has several tables": np.log(np.clip(tables[::-1], 1, 8)),
     }
     if log_odds is not None:
         lead = leads(candidates.ends, log_odds).min(axis=0)
@@ -88,7 +66,7 @@ def crowding(candidates: Candidates, log_odds: Floats | None) -> Features:
 
 
 def _sum(candidates: Candidates, evidence: Evidence, signs: Features, weights: Weights) -> Prior:
-    situations = situations_of(candidates, evidence)
+    situations = situations_of(candidates)
     contributions = {kind: np.zeros(len(candidates)) for kind in evidence}
     for kind, measures in evidence.items():
         for name, measure in measures.items():
@@ -101,24 +79,12 @@ def _sum(candidates: Candidates, evidence: Evidence, signs: Features, weights: W
     )
 
 
-def situations_of(candidates: Candidates, evidence: Evidence) -> Ints:
+def situations_of(candidates: Candidates) -> Ints:
     """Each pair's place in `SITUATIONS`."""
-    index, ends, meaning = candidates.index, candidates.ends, candidates.profiles.embeddings
-    columns = index.are(Kind.COLUMN)
-    valued = all((index.has_values & columns)[side].any() for side in index.sides)
-    described = meaning.described[columns].sum() > 0.2 * columns.sum()
-    tabular = both(columns, ends)
-    unnamed = np.array(
-        [not e.names or bool(_MEANINGLESS.fullmatch(e.label)) for e in index.elements]
-    )
+    embeddings, ends = candidates.profiles.embeddings, candidates.ends
     situations = [
-        tabular & valued & unnamed[ends].any(axis=0) & (evidence["names"]["same label"] == 0),
-        tabular & valued & (candidates.profiles.values.side_with_lists is None),
-        tabular & valued,
-        tabular & described,
-        columns[ends].any(axis=0),
-        meaning.foreign(ends),
-        both(index.are(Kind.PROPERTY), ends),
-        np.full(len(candidates), meaning.by_words),
+        embeddings.foreign(ends),
+        both(candidates.index.are(Kind.PROPERTY), ends),
+        np.full(len(candidates), embeddings.by_words),
     ]
     return np.select(situations, range(len(situations)), len(situations))

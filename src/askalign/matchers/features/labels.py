@@ -1,0 +1,53 @@
+"""Evidence from columns' labels alone, apart from the other names that they go by."""
+
+from collections import Counter
+
+import numpy as np
+from rapidfuzz.distance import JaroWinkler
+from rapidfuzz.process import cpdist
+
+from askalign.matchers.candidates import Candidates, Features
+from askalign.matchers.features.meaning import word_likeness
+from askalign.matchers.vectors import counted, dots, idf, ngrams, numbered, tf_idf
+from askalign.matchers.word_alignment import WordAlignment
+from askalign.schema import Kind
+from askalign.text.lexicon import lexicon
+from askalign.text.tokens import phrase, stems
+
+
+def compare(candidates: Candidates) -> Features:
+    """The labels as written, without their tables' words, and by their first and last words."""
+    index, ends, tables = candidates.index, candidates.ends, candidates.profiles.tables
+    if not index.are(Kind.COLUMN).any():
+        return {}
+    embed = candidates.profiles.embeddings.embed
+    written = [phrase(element.label) if element.names else "" for element in index.elements]
+    bare = [" ".join(label) for label in tables.bare_labels]
+    plain = [stems(lexicon().plain(label)) for label in tables.bare_labels]
+    worded = [[word for word in label if not word.isdecimal()] or [""] for label in plain]
+    bags = counted(Counter(set(label)) for label in plain)
+    weighted = bags.multiply(idf(bags)).tocsr()
+    covered = dots(bags, ends, weighted) / (weighted.sum(axis=1)[ends] + 1e-9)
+    shared = np.minimum(*(bags[side].sum(axis=0) for side in index.sides)) > 0
+    on_both = weighted @ shared
+    names = candidates.profiles.names
+    alignment = WordAlignment(index.starts[ends], names.words, names.starts, names.idf)
+    explained = alignment.explain(word_likeness(candidates.profiles, alignment.facing))
+    heads = embed([label[-1] for label in worded])
+    same = numbered(written)[0][ends]
+    return {
+        "same label as written": 1.0 * ((same[0] == same[1]) & (covered[0] > 0)),
+        "meaning of bare labels": dots(embed(bare), ends),
+        "trigrams of bare labels": dots(tf_idf(ngrams([f" {text} " for text in bare], 3)), ends),
+        "beginnings of labels": cpdist(
+            *np.array(bare, object)[ends], scorer=JaroWinkler.similarity
+        ),
+        "words in common, of one": covered.max(axis=0),
+        "words in common, of both": covered.min(axis=0),
+        "meaning of last words": dots(heads, ends),
+        # A word that the other side has too, but in other names, points to those.
+        "words used elsewhere": -(on_both[ends].sum(axis=0) - 2 * dots(bags, ends, weighted))
+        / (weighted.sum(axis=1)[ends].sum(axis=0) + 1e-9),
+        "source's words explained": explained.of_source,
+        "target's words explained": explained.of_target,
+    }
