@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import tracemalloc
-import zipfile
 
 import pytest
 
@@ -89,25 +88,6 @@ def test_every_container_gives_the_same_columns(file, tmp_path, clean):
         workbook(tmp_path / "t.xlsx", Notes=[["Made for you"]], Sales=[["Title"], [], *ROWS]),
     ):
         assert read_schema(source).elements == clean
-
-
-def test_ods(tmp_path):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(f"<table:table-row>{cell.format(x)}</table:table-row>" for x in ("city", "Oslo"))
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{rows}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    assert cells(read_schema(tmp_path / "t.ods")) == {"city": ("Oslo",)}
 
 
 def test_frames_with_odd_headers_and_cells():

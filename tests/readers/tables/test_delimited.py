@@ -88,15 +88,19 @@ def test_a_guessed_encoding_is_noted(file):
     assert "read as cp1252" in note
 
 
-def test_the_layout_of_a_file(file):
-    (table,) = read_tables(file("t.csv", 'Title\nid;name\n1;"Li; Bo"\n2;\\N\n'))
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_the_layout_of_a_file(file, end):
+    text = 'Title\nid;name\n1;"Li; Bo"\n2;\\N\n'.replace("\n", end)
+    (table,) = read_tables(file("t.csv", text))
     layout = table.layout
     assert (layout.separator, layout.escape, layout.lines_before_data) == (";", '"', 2)
     assert layout.is_plain()
     assert [*table.numbered_rows] == [(3, ["1", "Li; Bo"]), (4, ["2", ""])]
 
 
-@pytest.mark.parametrize("late", [",\n", "\n", '"id","name"\n', '3,"a\nb"\n', '3, "a"\n', "3,\0\n"])
+@pytest.mark.parametrize(
+    "late", [",\n", "\n", '"id","name"\n', '3,"a\nb"\n', '3, "a"\n', "3,\0\n", "3,a\r\n", "\xa0,\n"]
+)
 def test_what_readers_differ_on_is_not_plain(file, late):
     text = "id,name\n" + "1,Bo\n" * 300 + late + "2,Al\n"
     assert not read_tables(file("t.csv", text))[0].layout.is_plain()

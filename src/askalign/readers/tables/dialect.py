@@ -160,7 +160,7 @@ def _try(head: str, separator: str, *, is_whole: bool) -> _Trial:
     )
     dialect = Dialect(separator, spaced=bool(separator) and spaced)
     usual = _parse(head, dialect, is_whole=is_whole)
-    if '\\"' in head and usual.failed:
+    if '\\"' in head and usual.failed and separator != "\\":
         escaped = _parse(head, replace(dialect, backslashed=True), is_whole=is_whole)
         if not escaped.failed:
             return escaped

@@ -1,7 +1,7 @@
 """How a delimited file is written, for readers other than ours."""
 
-from codecs import BOM_UTF8
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from askalign.readers.files import GZIP_MAGIC, MAX_LINE, reading
@@ -11,6 +11,9 @@ NULL = "\\N"
 
 _BLOCK_BYTES = 1 << 20
 _ALL_BUT_QUOTES_AND_LINE_ENDS = bytes(set(range(256)) - set(b'"\n'))
+# A row of nothing but spaces, of any script, is empty. The last is the byte-order mark.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\n", "") + "\ufeff"
+_BYTES_OF_SPACES = bytes({*_SPACES.encode()})
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,8 @@ class Layout:
     def is_plain(self) -> bool:
         """Whether a strict reader of RFC 4180 gives the same rows as `TableRows.rows`, or fails.
 
-        Readers differ on empty rows, line breaks in cells, stray quotes and repeated headers. This
-        looks through all the bytes for those, many times faster than they could be parsed.
+        Readers differ on empty rows, mixed line ends, line breaks in cells, stray quotes and
+        repeated headers. This looks through all the bytes for those, without parsing them.
         """
         separator = self.separator.encode()
         if (
@@ -48,26 +51,30 @@ class Layout:
         with reading(self.path), self.path.open("rb") as stream:
             above = [stream.readline(MAX_LINE) for _ in range(self.lines_before_data)]
             blocks = iter(lambda: stream.read(_BLOCK_BYTES) + stream.readline(MAX_LINE), b"")
-            headers = [line.removeprefix(BOM_UTF8).rstrip() for line in above[-1:]]
-            return self._has_plain_lines(b"".join(above), []) and all(
-                self._has_plain_lines(block, headers) for block in blocks
+            top, first = b"".join(above), next(blocks, b"")
+            crlf = b"\r" in top + first
+            return self._has_plain_lines(top, headers=[], crlf=crlf) and all(
+                self._has_plain_lines(block, headers=above[-1:], crlf=crlf)
+                for block in chain([first], blocks)
             )
 
-    def _has_plain_lines(self, block: bytes, headers: list[bytes]) -> bool:
+    def _has_plain_lines(self, block: bytes, *, headers: list[bytes], crlf: bool) -> bool:
         separator = self.separator.encode()
         if b"\0" in block or block.startswith(GZIP_MAGIC):
             return False
-        if b"\r" in block and block.count(b"\r") != block.count(b"\r\n"):
+        if crlf and not block.count(b"\r") == block.count(b"\n") == block.count(b"\r\n"):
+            return False
+        if not crlf and b"\r" in block:
             return False
         if b'"' in block and self.quote:
             unpaired = block.translate(None, _ALL_BUT_QUOTES_AND_LINE_ENDS).replace(b'""', b"")
             if b'"' in unpaired or _has_space_beside_quote(block, separator):
                 return False
-        ignored = separator + b' \t\r"'
-        content = b"\n" + block.translate(None, ignored).replace(BOM_UTF8, b"")
+        ignored = separator + b'"' + _BYTES_OF_SPACES
+        content = b"\n" + block.translate(None, ignored)
         if block and not block.endswith(b"\n"):
             content += b"\n"
-        skipped = [b"", *(header.translate(None, ignored) for header in headers)]
+        skipped = [b"", *(header.translate(None, ignored + b"\n") for header in headers)]
         return not any(b"\n" + line + b"\n" in content for line in skipped)
 
 
