@@ -7,7 +7,8 @@ lazy from askalign.errors import InputError, ModelError
 lazy from askalign.evaluation import evaluate
 lazy from askalign.loading.applying import apply
 lazy from askalign.loop.aligner import Aligner
-lazy from askalign.questions import Question, Verifier
+lazy from askalign.plans.file import read_plan
+lazy from askalign.questions import Question, Side, Verifier
 lazy from askalign.readers import InputFile, read_mapping, read_schema
 
 __all__ = [
@@ -17,11 +18,13 @@ __all__ = [
     "InputFile",
     "ModelError",
     "Question",
+    "Side",
     "Verifier",
     "apply",
     "evaluate",
     "match",
     "read_mapping",
+    "read_plan",
     "read_schema",
     "rerank",
     "verify",

@@ -9,7 +9,10 @@ from askalign.errors import ModelError
 from askalign.loop.options import JobOptions
 lazy from askalign.alignment import Alignment
 lazy from askalign.cli.summary import show_previews, show_spending
+lazy from askalign.loading.planning import write_plan
 lazy from askalign.loop.result import JobResult
+lazy from askalign.plans.file import is_plan
+lazy from askalign.readers import InputFile
 lazy from askalign.writers import check_output
 
 
@@ -26,8 +29,12 @@ def deliver(
     output: Output,
     options: JobOptions,
     inputs: Iterable[str | Path],
+    source: InputFile | None = None,
 ) -> None:
-    """Check the outputs, run the job, and hand over its result even if a model gave out."""
+    """Check the outputs, run the job, and hand over its result even if a model gave out.
+
+    With the `source`, a plan's maps of values cover all its rows and not only the sample.
+    """
     for path in output.output or ():
         check_output(
             path, inputs=protected(options, inputs), dialect=output.dialect, license=output.license
@@ -46,14 +53,21 @@ def deliver(
         show_previews(alignment)
         return
 
+    lines: list[str] = []
     try:
         for path in output.output or ():
-            write_output(alignment, path, output, options)
+            # A plan's open items go to the verifiers, unless one has just given out.
+            if is_plan(path) and not failure:
+                lines += write_plan(alignment, path, options, source=source)
+            else:
+                write_output(alignment, path, output, options)
     finally:
         show(alignment, output)
         show_spending(alignment)
     for path in output.output or ():
         say(f"Wrote {path}", err=True)
+    for line in lines:
+        say(line, err=True)
     if failure:
         raise ModelError(f"{failure} The result above is the best without further answers.")
 

@@ -17,4 +17,5 @@ def match(inputs: Inputs, output: Output, options: JobOptions) -> None:
         output=output,
         options=options,
         inputs=[inputs.source, inputs.target],
+        source=inputs.files()[0],
     )

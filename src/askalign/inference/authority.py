@@ -18,6 +18,9 @@ from askalign.support.arrays import Floats, Ints, Mask
 # is among those that people choose. The last kind knows nothing.
 ATTENTION = np.array([1.0, 0.95, 0.8, 0.6, 0.0])
 ATTENTION_PRIOR = np.array([0.75, 0.1, 0.05, 0.05, 0.05])
+# Shortlists are shown for the hardest sources of a large job, and with less to compare. Hosted
+# models' recorded answers on such pairs are far from flawless.
+SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.3, 0.1, 0.05])
 # An attentive answer, in log-odds: `python -m benchmarks authority` fits these on recordings.
 STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.1, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
@@ -27,7 +30,7 @@ BARE_PROBABILITY = 0.9
 NEAR_CERTAIN = 0.9
 # A prior is surer than it should be on an unfamiliar job, and errs alike on like pairs. So its
 # log-odds are shrunk and bounded when it judges a verifier, and so many pairs count in full.
-PRIOR_SHRINKAGE, MAX_PRIOR_LOG_ODDS, MAX_KNOWN_PAIRS = 0.75, 7.0, 30
+PRIOR_SHRINKAGE, MAX_PRIOR_LOG_ODDS, MAX_KNOWN_PAIRS = 0.75, 7.0, 100
 # How often a lapse names a source's likeliest candidate. Later ones follow by the inverse square.
 LAPSE_NAMES_FIRST = 0.25
 # Of a competent verifier's picks, this share is a surprise to the prior.
@@ -54,7 +57,7 @@ class OpenEvidence(NamedTuple):
     authority: float
 
 
-def weigh_open(judgements: OpenJudgements, others: Floats) -> OpenEvidence:
+def weigh_open(judgements: OpenJudgements, others: Floats, *, whole_target: bool) -> OpenEvidence:
     """`others` is each pair's log-odds from all but this verifier. Infinite ones are final."""
     named, prior = judgements.named, expit(others)
     stated = np.clip(np.nan_to_num(judgements.stated, nan=BARE_PROBABILITY), 0.01, 0.99)
@@ -75,8 +78,9 @@ def weigh_open(judgements: OpenJudgements, others: Floats) -> OpenEvidence:
 
     known = (prior >= NEAR_CERTAIN) | (named & np.isinf(others))
     fit = np.log(attended + lapsed)[:, known].sum(axis=1) / max(known.sum() / MAX_KNOWN_PAIRS, 1)
-    competent = softmax(np.log(ATTENTION_PRIOR[:-1]) + fit[:-1])
-    useless = expit(logit(ATTENTION_PRIOR[-1]) - _better_than_chance(judgements, expected))
+    usual = ATTENTION_PRIOR if whole_target else SHORTLIST_ATTENTION_PRIOR
+    competent = softmax(np.log(usual[:-1]) + fit[:-1])
+    useless = expit(logit(usual[-1]) - _better_than_chance(judgements, expected))
     kinds = np.r_[(1 - useless) * competent, useless]
 
     trusted = kinds @ (attended / (attended + lapsed))

@@ -249,7 +249,8 @@ class Aligner:
         if not self._decisions.judgements:
             return self._estimate
         if self._without_people is None:
-            self._without_people = estimate(self._proposal, self._estimate.states, None)
+            nobody = Decisions(AnswerLog(None, self.source, self.target))
+            self._without_people = estimate(self._proposal, self._estimate.states, nobody)
             # Weighing refits the verifiers' error models, which should know people's answers.
             self._update(people_only=True)
         return self._without_people

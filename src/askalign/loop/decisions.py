@@ -38,7 +38,7 @@ class Decisions:
         self.judgements: dict[Ids, Judgement] = {}
         self.comments: dict[Ids, str] = {}
         # A file may hold only its yeses, so its decisions say nothing of how much else matches.
-        self.from_files: set[Ids] = set()
+        self._from_files: set[Ids] = set()
         # By the file's path, or in a log of version 1 its name.
         self._imported: dict[tuple[str, Ids], Judgement] = {}
         self._reworded: set[Ids] = set()
@@ -66,10 +66,10 @@ class Decisions:
         elif change.comment is not None:
             self.comments.pop(pair, None)
         self._reworded.discard(pair)
-        self.from_files.discard(pair)
+        self._from_files.discard(pair)
         if file:
             self._imported[file, pair] = change.judgement
-            self.from_files.add(pair)
+            self._from_files.add(pair)
 
     def change(self, changes: Mapping[Ids, Change], file: Path | None = None) -> dict[Ids, Change]:
         """Log the changes and take them up. Returns the changes that would undo them."""
@@ -145,6 +145,14 @@ class Decisions:
         for mask, numbers, ids in sides:
             mask[[numbers[id] for id in ids if id in numbers]] = True
         return masks
+
+    def settled_by_files(self, proposal: Proposal) -> Mask:
+        """The pairs that files have decided, by name or through a "no partner"."""
+        settled = proposal.mask(self._from_files)
+        complete = listed_in_full(dict.fromkeys(self._from_files, YES))
+        for ends, numbers, ids in zip(proposal.ends, proposal.numbers, complete, strict=True):
+            settled |= np.isin(ends, [numbers[id] for id in ids if id in numbers])
+        return settled
 
     def evidence(self, proposal: Proposal) -> Floats:
         """Each pair's log-likelihood ratio: infinite where a person has decided, or else zero."""

@@ -16,6 +16,7 @@ from askalign.inference.authority import weigh_open
 from askalign.inference.belief import Belief
 from askalign.inference.matching.belief import MatchingBelief
 from askalign.inference.overlap import overlap_shift
+from askalign.inference.unlisted import unlisted_partners
 from askalign.loop.decisions import Decisions
 from askalign.loop.verifier_state import VerifierState
 from askalign.proposals.proposal import UNRETRIEVED, Proposal
@@ -23,9 +24,6 @@ from askalign.questions import PERSON, Side, Verdict
 from askalign.schema import Relation
 from askalign.support.arrays import Floats, Ints, Mask
 
-# The share of true pairs that retrieval misses on the benchmarks, where it does not try every pair.
-# It counts like this many answers, against those that name pairs outside the candidates.
-UNLISTED_SHARE, UNLISTED_PSEUDO_PAIRS = 0.03, 30
 # The chance that a verifier with full authority names a link's relation rightly.
 RELATION_ACCURACY = 0.9
 # Verifiers are refitted against each other this many times.
@@ -68,53 +66,36 @@ class Estimate:
 
     @cached_property
     def unlisted(self) -> list[Floats]:
-        """For each side and element, how many partners it is expected to have among no candidates.
-
-        They are spread over the elements that have no likely partner yet. An answer that considered
-        the whole other side leaves none.
-        """
+        """For each side and element, its expected partners that are not among the candidates."""
         proposal = self.proposal
-        sizes = [max(int(singles.sum()), 1) for singles in proposal.singles]
-        added = proposal.contributions.get(UNRETRIEVED, np.zeros(len(proposal))) != 0
-        untried = max(1 - len(proposal) / (sizes[0] * sizes[1]), 0) * proposal.open_ended
-        answered = self.decided.copy()
-        unseen = [1.0 * ~complete for complete in self.complete]
+        if not proposal.open_ended:
+            return [np.zeros(len(schema)) for schema in proposal.schemas]
+        unsearched = [1.0 * ~complete for complete in self.complete]
         for state in (state for state in self.states if state.open.shown):
-            seen = state.open.seen(proposal)
-            answered[seen.pairs] = True
-            unseen[Side.SOURCE] *= 1 - state.open.authority * np.minimum(seen.shown / sizes[1], 1)
-        share = (
-            UNLISTED_SHARE * UNLISTED_PSEUDO_PAIRS * untried + self.probabilities[added].sum()
-        ) / (UNLISTED_PSEUDO_PAIRS + self.probabilities[answered].sum())
-        weights = []
-        for side in Side:
-            lacking = 1.05 - np.minimum(proposal.per_element(side, self.probabilities), 1)
-            lacking *= proposal.singles[side]
-            weights.append(unseen[side] * lacking / max(lacking.sum(), 1e-9))
-        total = share * self.probabilities.sum() * bool(untried)
-        return [total * weights[side] * weights[1 - side].sum() for side in Side]
+            shown = state.open.seen(proposal).shown / max(proposal.singles[Side.TARGET].sum(), 1)
+            unsearched[Side.SOURCE] *= 1 - state.open.authority * np.minimum(shown, 1)
+        added = proposal.contributions.get(UNRETRIEVED, np.zeros(len(proposal))) != 0
+        return unlisted_partners(
+            proposal.ends,
+            prior=expit(proposal.belief.log_odds),
+            posterior=self.probabilities,
+            matchable=proposal.singles,
+            unsearched=unsearched,
+            found=float(self.probabilities[added].sum()),
+        )
 
 
-def estimate(
-    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions | None
-) -> Estimate:
-    """Weigh the verifiers' answers and, if given, people's decisions."""
-    people = decisions.evidence(proposal) if decisions else np.zeros(len(proposal))
+def estimate(proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions) -> Estimate:
+    """Weigh the verifiers' answers and people's decisions."""
+    people = decisions.evidence(proposal)
     evidence = {state.name: np.zeros(len(proposal)) for state in states}
     belief = _given_closed_answers(proposal.belief, states, people, evidence)
     overlap, competition = np.zeros(len(proposal)), None
     if isinstance(belief, MatchingBelief) and proposal.open_ended:
-        asked = np.isinf(people) & ~proposal.mask(decisions.from_files if decisions else ())
-        if decisions and decisions.from_files:
-            asked &= ~_closed_by_files(proposal, decisions)
+        asked = np.isinf(people) & ~decisions.settled_by_files(proposal)
         belief, overlap, competition = _given_open_answers(
             proposal, belief, states, asked, evidence
         )
-    complete = (
-        decisions.complete(proposal)
-        if decisions
-        else [np.zeros(len(s), bool) for s in proposal.schemas]
-    )
     return Estimate(
         proposal=proposal,
         belief=belief,
@@ -125,8 +106,8 @@ def estimate(
             PERSON: people,
         },
         states=states,
-        complete=complete,
-        decided=np.isinf(people) | proposal.mask(decisions.judgements if decisions else ()),
+        complete=decisions.complete(proposal),
+        decided=np.isinf(people) | proposal.mask(decisions.judgements),
         relations=_relations(proposal, states, decisions),
     )
 
@@ -159,7 +140,9 @@ def _given_open_answers(
     for state in (state for state in states if state.open.shown):
         seen, before = state.open.seen(proposal), belief
         probabilities, state.open.authority = weigh_open(
-            seen.judgements, before.log_odds[seen.pairs]
+            seen.judgements,
+            before.log_odds[seen.pairs],
+            whole_target=seen.shown.max() >= proposal.singles[Side.TARGET].sum(),
         )
         free = ~final[seen.pairs]
         pairs = seen.pairs[free]
@@ -180,21 +163,7 @@ def _given_open_answers(
     return belief, overlap, competition + belief.competition
 
 
-def _closed_by_files(proposal: Proposal, decisions: Decisions) -> Mask:
-    """The pairs that a file's "no partner" rules out."""
-    sides = [
-        np.isin(
-            proposal.ends[side],
-            [numbers.get(pair[side], -1) for pair in decisions.from_files if not pair[1 - side]],
-        )
-        for side, numbers in zip(Side, proposal.numbers, strict=True)
-    ]
-    return sides[0] | sides[1]
-
-
-def _relations(
-    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions | None
-) -> Ints:
+def _relations(proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions) -> Ints:
     """Each pair's likeliest relation, if it is linked at all."""
     relations = np.zeros(len(proposal), int)
     if proposal.relations is not None:
@@ -206,7 +175,7 @@ def _relations(
                     chances[pair] *= 1 - weight
                     chances[pair, RELATIONS.index(judgement.relation)] += weight
         relations = chances.argmax(axis=1)
-    for ids, judgement in decisions.judgements.items() if decisions else ():
+    for ids, judgement in decisions.judgements.items():
         if judgement.verdict is Verdict.YES and ids in proposal.positions:
             relations[proposal.positions[ids]] = RELATIONS.index(judgement.relation)
     return relations

@@ -15,10 +15,11 @@ from askalign.support.arrays import Floats, Ints, Mask
 # Where the whole target cannot be shown, a source is asked about only if this many nats are in
 # doubt, which is a best candidate between about 2% and 98%.
 MIN_DOUBT = 0.1
-# It brings along at most this many candidates, and none below this share of its best.
-MAX_CANDIDATES, MIN_SHARE_OF_BEST = 12, 0.01
-# The share of a first question's sources that have a near-certain partner, to judge it by.
-CONTROL_SHARE, CONTROL_PROBABILITY = 0.1, 0.97
+# It brings along its likeliest candidates, until they hold this share of its chance of a partner.
+# After a "none", the next ones gain and may be shown in turn.
+CANDIDATE_MASS, MAX_CANDIDATES = 0.9, 12
+# The share of the first questions' sources that have a near-certain partner, to judge it by.
+CONTROL_SHARE, CONTROL_PROBABILITY, MAX_CONTROLS = 0.1, 0.97, 60
 
 
 class OpenPlanner:
@@ -77,13 +78,14 @@ class OpenPlanner:
         return self._with_controls(ranked)
 
     def _with_controls(self, ranked: Ints) -> Ints:
-        """Mix near-certain sources into the first question: toss-ups cannot judge a verifier."""
-        if self._state.open.shown or not len(ranked):
+        """Mix near-certain sources into the first questions: toss-ups cannot judge a verifier."""
+        wanted = MAX_CONTROLS - CONTROL_SHARE * len(self._state.open.shown)
+        if self.whole_target or wanted < 1 or not len(ranked):
             return ranked
         certain = self._estimate.probabilities >= CONTROL_PROBABILITY
         controls = np.flatnonzero(self._per_source(certain & self._unseen))
         controls = controls[self._proposal.singles[Side.SOURCE][controls]]
-        count = int(CONTROL_SHARE * min(len(ranked), self._capacity.elements))
+        count = int(min(CONTROL_SHARE * len(ranked), wanted))
         controls = np.random.default_rng(0).permutation(controls)[:count]
         rest = ranked[~np.isin(ranked, controls)]
         places = np.minimum(np.arange(1, len(controls) + 1) * int(1 / CONTROL_SHARE - 1), len(rest))
@@ -122,7 +124,10 @@ class OpenPlanner:
         )
         pairs = pairs[np.lexsort((-probabilities[pairs], proposal.ends[0, pairs]))]
         first = np.searchsorted(proposal.ends[0, pairs], proposal.ends[0, pairs])
-        likely = probabilities[pairs] >= MIN_SHARE_OF_BEST * probabilities[pairs[first]]
+        mass = probabilities[pairs] * self._unseen[pairs]
+        ahead = np.cumsum(mass) - mass
+        totals = np.bincount(first, mass)[first]
+        likely = ahead - ahead[first] <= CANDIDATE_MASS * totals
         most = min(MAX_CANDIDATES, self._capacity.candidates)
         pairs = pairs[likely & (np.arange(len(pairs)) - first < most)]
         targets = {int(t) for t in proposal.ends[1, pairs] if proposal.singles[Side.TARGET][t]}
