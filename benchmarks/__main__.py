@@ -4,17 +4,30 @@ import argparse
 from pathlib import Path
 
 from askalign.verifiers.local import DEFAULT_MODEL
-from benchmarks import accuracy, fit, formats, invented, papers, prompt_tokens, speed, verifiers
+from benchmarks import (
+    accuracy,
+    fit,
+    formats,
+    invented,
+    open_questions,
+    papers,
+    prompt_tokens,
+    speed,
+    verifiers,
+)
 from benchmarks.suites import Bench
 
 COMMANDS = {
     "fit": fit.fit,
     "accuracy": accuracy.accuracy,
     "unrelated": accuracy.unrelated,
-    "questions": accuracy.questions,
+    "authority": open_questions.authority,
+    "strong": open_questions.strong,
+    "useless": open_questions.useless,
+    "people": open_questions.people,
+    "questions": open_questions.questions,
     "prompts": verifiers.prompts,
     "int8": verifiers.int8,
-    "useless": verifiers.useless,
     "hosted": verifiers.hosted,
     "tokens": prompt_tokens.tokens,
     "he": papers.he,
@@ -23,7 +36,6 @@ COMMANDS = {
     "selection": papers.selection,
     "speed": speed.speed,
     "scale": speed.scale,
-    "retrieval": speed.retrieval,
     "formats": formats.formats,
     "latency": speed.latency,
 }

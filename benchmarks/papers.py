@@ -20,16 +20,19 @@ from askalign.api import PAPER_ACCURACY
 from askalign.inference.calibration import calibrate, face_value
 from askalign.inference.ranking.subsets import Selector, information, select_subset
 from askalign.matchers.candidates import Candidates
-from askalign.matchers.lessons import lessons
-from askalign.matchers.pool import Pool
-from askalign.matchers.prior import read_weights
+from askalign.matchers.features import direct_evidence
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.retrieval import retrieve
+from askalign.matchers.triplets import synonym_triplets
 from askalign.models.encoder import ENGLISH
 from askalign.models.tuning import tuned
 from askalign.proposals.from_matchers import Matching
 from askalign.proposals.from_results import Reranking
 from askalign.questions import Budget, Question, Unit
-from askalign.readers import read_candidates, read_mapping, read_recorded, read_schema
-from askalign.readers.mappings.given import Given
+from askalign.readers import read_candidates, read_mapping, read_schema
+from askalign.readers.mappings.mapping_set import MappingSet
+from askalign.readers.mappings.recordings import read_recording
 from askalign.readers.tables.cells import clean
 from askalign.schema import Element, Kind, Link, LinkType, Name, Schema
 from askalign.verifiers.offline import Replay, Simulation
@@ -47,10 +50,12 @@ def he(bench: Bench) -> None:
     folder = bench.data / "pairs" / "ncit-doid-subset"
     source, target = read_schema(folder / "source.ttl"), read_schema(folder / "target.ttl")
     pairs, reference = folder / "candidates.tsv", read_mapping(folder / "reference.tsv")
-    recorded = Replay(read_recorded(bench.data / "recorded" / folder.name / "flan-t5-xxl.tsv"))
+    recorded = Replay(
+        read_recording(bench.data / "recorded" / folder.name / "flan-t5-xxl.tsv").judgements
+    )
     # The subset is drawn from NCIT-DOID, which the shipped weights have seen.
-    weights = read_weights(bench.weights_without("bio-ml"))
-    matching = Matching(only=Given.read(pairs, "", read_candidates), weights=weights)
+    scorer = bench.scorer_without("bio-ml")
+    matching = Matching(only=MappingSet.read(pairs, "", read_candidates), scorer=scorer)
     ours = matching(source, target, ())
     verify = partial(askalign.verify, source, target, pairs, answers=False)
 
@@ -64,7 +69,9 @@ def he(bench: Bench) -> None:
         yield row("BERTMapLt", [Correspondence(s, t, p >= LIKE_ENOUGH, p) for s, t, p in scored])
         for name, encoder in {
             "The encoder alone": ENGLISH,
-            "The tuned encoder alone (BERTMap's idea)": tuned(ENGLISH, lessons(source, target)),
+            "The tuned encoder alone (BERTMap's idea)": tuned(
+                ENGLISH, synonym_triplets(source, target)
+            ),
         }.items():
             yield row(name, by_encoder(encoder, source, target, [row[:2] for row in scored]))
         yield row("Our evidence alone", run(ours))
@@ -101,8 +108,8 @@ def _costs(proposal) -> np.ndarray:
 def rerank(bench: Bench) -> None:
     """Prompt-Matcher on 16 Valentine cases, with a simulated verifier."""
 
-    def paper(opinions, *_):
-        return face_value(opinions, PAPER_ACCURACY, stated=False)
+    def paper(judgements, *_):
+        return face_value(judgements, PAPER_ACCURACY, stated=False)
 
     def reranked(proposal, best, verifier, tokens, **options):
         alignment = run(proposal, verifier, Budget(tokens, Unit.TOKENS), **options)
@@ -116,12 +123,12 @@ def rerank(bench: Bench) -> None:
         right = np.array([pair in true for pair in level.pairs])
         scores = 2 * (belief.truth & right).sum(1) / (belief.truth.sum(1) + len(true))
         best = {name for name, s in zip(belief.names, scores, strict=True) if s == scores.max()}
-        without = read_weights(bench.weights_without(case.family))
+        without = bench.scorer_without(case.family)
         reranks = {
             "`rerank --face-value`": (level, paper),
             "`rerank`": (Reranking(())(*case.schemas, ()), calibrate),
             "`rerank`, suite left out": (
-                Reranking((), weights=without)(*case.schemas, ()),
+                Reranking((), scorer=without)(*case.schemas, ()),
                 calibrate,
             ),
         }
@@ -132,8 +139,10 @@ def rerank(bench: Bench) -> None:
         for seed in _SEEDS:
             verifier = Simulation(true, 1 - PAPER_ACCURACY, seed)
             f1["The best candidate result"].append(scores.max())
-            for name, (start, weigh) in reranks.items():
-                alignment, rank = reranked(start, best, verifier, whole, rounds=4, weigh=weigh)
+            for name, (start, calibrator) in reranks.items():
+                alignment, rank = reranked(
+                    start, best, verifier, whole, rounds=4, calibrator=calibrator
+                )
                 ranks[name].append(rank)
                 f1[name].append(case.score(alignment).f1)
             for name, start in matches.items():
@@ -143,7 +152,7 @@ def rerank(bench: Bench) -> None:
                 # Rounds of about two questions, which every selector can finish.
                 options = {"seed": seed, "rounds": math.ceil(share * len(right) / 2) or 1}
                 alignment, rank = reranked(
-                    start, best, verifier, share * whole, weigh=paper, **options
+                    start, best, verifier, share * whole, calibrator=paper, **options
                 )
                 ranks[selector, share].append(rank)
                 entropies[selector, share].append(alignment.rounds[-1].entropy)
@@ -232,9 +241,8 @@ def _question(row: dict) -> Question:
 def _measures(row: dict) -> dict[str, float]:
     """What the matchers say of a row by itself. Its domain is taken as the name of both tables."""
     question = _question(row)
-    evidence = Candidates(
-        Pool(*(_in_table(s) for s in (question.source, question.target))), None
-    ).evidence
+    profiles = Profiles.of(ElementIndex(*map(_in_table, (question.source, question.target))))
+    evidence = direct_evidence(Candidates(profiles, retrieve(profiles)))
     return {
         name: float(m[0])
         for kind in evidence.values()

@@ -1,20 +1,16 @@
 """Whole processes, timed beside the peers and on generated inputs. Run it on a quiet machine."""
 
-import math
 import os
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
-from unittest.mock import patch
 
 import numpy as np
 
 import askalign
 from askalign.inference.ranking.subsets import select_subset
 from askalign.loop.answer_log import AnswerLog
-from askalign.matchers.candidates import Candidates
-from askalign.matchers.pool import Pool
 from askalign.readers import read_mapping
 from benchmarks import generated
 from benchmarks.suites import Bench, print_table
@@ -143,22 +139,6 @@ def scale(bench: Bench) -> None:
                 file.unlink()
 
     _print(rows())
-
-
-def retrieval(bench: Bench) -> None:
-    """How many of the reference's pairs the approximate search loses."""
-
-    def found(case, exact_pairs):
-        pool = Pool(*case.schemas)
-        with patch("askalign.matchers.retrieval._EXACT_PAIRS", exact_pairs):
-            return set(pool.ids(Candidates(pool, None).ends)) & case.matches
-
-    def row(case):
-        exact, clustered = found(case, math.inf), found(case, 0)
-        return case.suite, len(case.matches), len(exact), len(exact & clustered) / len(exact)
-
-    header = ["Suite", "Reference", "Found by exact search", "Share of those found in clusters"]
-    print_table(header, map(row, bench.cases("anatomy", "bio-ml")))
 
 
 def latency(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-"""What real, recorded and useless verifiers are worth."""
+"""What local models' and hosted models' closed answers are worth."""
 
 import random
 import time
@@ -10,11 +10,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logit
 
-from askalign.inference.calibration import Opinions
+from askalign.inference.calibration import Judgements
 from askalign.questions import Judgement, Question, Verdict
-from askalign.readers import read_recorded
+from askalign.readers.mappings.recordings import read_recording
 from askalign.verifiers.local import EMBEDDED, LocalVerifier, load_model
-from askalign.verifiers.offline import Replay, Simulation
+from askalign.verifiers.offline import Replay
 from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt
 from askalign.verifiers.prompts import about_columns
 from benchmarks.suites import Bench, print_table, run, suite_f1
@@ -41,7 +41,7 @@ def doubtful(bench: Bench) -> dict[str, list[tuple[Question, float, bool]]]:
 
 def log_odds(verifier, questions) -> np.ndarray:
     said = {id(answer.question): answer.judgements[0] for answer in verifier.answer(questions)}
-    return Opinions.of([said[id(question)] for question in questions]).log_odds(0.5)
+    return Judgements.of([said[id(question)] for question in questions]).log_odds(0.5)
 
 
 def _loss(slope, suites) -> float:
@@ -135,29 +135,6 @@ def int8(bench: Bench) -> None:
     print_table(["Way", "Questions a second", "AUC"], (row(*way) for way in ways.items()))
 
 
-def useless(bench: Bench) -> None:
-    """Anatomy with verifiers that always say yes, always say no, or toss a coin."""
-    (case,) = bench.cases("anatomy")
-    proposal = bench.proposal(case)
-    verifiers = {
-        "none": [None],
-        "always yes": [Simulation((), 1)],
-        "always no": [Simulation((), 0)],
-        "at random, worst of 20 seeds": [Simulation((), 0.5, seed) for seed in range(20)],
-    }
-    budgets = (200, 400, 2000)
-    print_table(
-        ["Verifier", *(f"F1, budget {budget}" for budget in budgets)],
-        (
-            [
-                name,
-                *(f"{min(case.score(run(proposal, v, b)).f1 for v in each):.4f}" for b in budgets),
-            ]
-            for name, each in verifiers.items()
-        ),
-    )
-
-
 def hosted(bench: Bench) -> None:
     """Hosted models' recorded answers, replayed: fitted against true error rates, and F1."""
 
@@ -168,9 +145,9 @@ def hosted(bench: Bench) -> None:
             without = case.score(run(proposal)).f1
             files = sorted((bench.data / "recorded" / folder).glob("*.tsv"))
             for file, budget in product(files, (200, 2000)):
-                recorded = read_recorded(file)
+                recorded = read_recording(file).judgements
                 alignment = run(proposal, Replay(recorded), budget)
-                asked = [pair[:2] for pair in alignment.candidates if pair.decided_by == "replay"]
+                asked = [(said.source, said.target) for said in alignment.exchanges]
                 right = defaultdict(list)
                 for pair in asked:
                     right[pair in true].append(
@@ -197,7 +174,9 @@ def hosted(bench: Bench) -> None:
         passed = (
             {Judgement(Verdict.UNSURE): Judgement(Verdict.PASSED)} if "many" in file.stem else {}
         )
-        verifiers[file.stem] = Replay({p: passed.get(j, j) for p, j in read_recorded(file).items()})
+        verifiers[file.stem] = Replay(
+            {p: passed.get(j, j) for p, j in read_recording(file).judgements.items()}
+        )
     cases = bench.cases("parciak")
     fits = [{case: bench.proposal(case, left_out=out) for case in cases} for out in (False, True)]
 

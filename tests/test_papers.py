@@ -4,6 +4,11 @@ import pytest
 
 import askalign
 from askalign import InputError
+from askalign.matchers.candidates import Candidates
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles import Profiles
+from askalign.matchers.retrieval import retrieve
+from askalign.matchers.single_matchers import single_matcher_results
 from askalign.questions import Judgement, Verdict
 from askalign.verifiers.offline import Replay, Simulation
 from tests.synthetic import columns
@@ -66,11 +71,8 @@ def test_a_person_overrules_even_the_best_result(tmp_path):
 
 
 def test_without_results_seven_matchers_make_them(tables):
-    from askalign.matchers.candidates import Candidates
-    from askalign.matchers.pool import Pool
-    from askalign.matchers.results import single_matcher_results
-
-    made = single_matcher_results(Candidates(Pool(*map(askalign.read_schema, tables[:2])), None))
+    profiles = Profiles.of(ElementIndex(*map(askalign.read_schema, tables[:2])))
+    made = single_matcher_results(Candidates(profiles, retrieve(profiles)))
     assert len({name.partition(" >=")[0] for name in made}) == 7
 
     reference = askalign.read_mapping(tables[2])

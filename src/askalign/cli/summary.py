@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from askalign.alignment import Alignment, Pair
 from askalign.cli.terminal import counted, plain, say, table
+from askalign.matchers.table_pairs import table_pairs
 from askalign.questions import Budget, Cost, Unit
 lazy from askalign.cli.options import Output
 
@@ -31,6 +32,9 @@ def show_pairs(alignment: Alignment, output: Output) -> None:
         say(f"No pair is likely enough, but about {alignment.expected_missed:,.1f} may be missed.")
     else:
         say(f"No matches: {names} seem to have nothing in common.")
+    tables = table_pairs(alignment.source, alignment.target, (p[:3] for p in alignment.candidates))
+    if tables := [pair for pair in tables if pair.probability >= 0.5]:
+        say(f"Tables: {_some([f'{s} = {t} ({p:.2f})' for s, t, p in tables])}")
     if near := _near_misses(alignment):
         say(f"Not chosen, but possible: {_some(near)}")
     for schema, left in (

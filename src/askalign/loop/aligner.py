@@ -1,6 +1,7 @@
 """The loop: believe, then select, ask, calibrate and update until the budget is spent; decide."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -24,6 +25,7 @@ from askalign.loop.proposers import default_proposer
 from askalign.loop.records import OpenRecord
 from askalign.loop.result import JobResult, result
 from askalign.loop.verifier_state import VerifierState
+from askalign.matchers.table_pairs import column_pairs, table_ids
 from askalign.proposals.proposal import Proposer
 from askalign.questions import (
     CHAT,
@@ -77,13 +79,15 @@ class Aligner:
         self._known = tuple(paths(given.known))
         for file in self._known:
             self._log.notes += read_known(file, self._decisions, self._log)
-        self._proposal = propose(*schemas, self._decisions.pairs())
+        excluded = column_pairs(*schemas, table_ids(*schemas, given.not_table_pair))
+        proposal = propose(*schemas, self._decisions.pairs())
+        self._proposal = replace(proposal, excluded=frozenset(excluded)) if excluded else proposal
         self._states: dict[str, VerifierState] = {}
         self._rounds: list[Round] = []
         self._previews: list[Preview] = []
         self._undoing: list[dict[Ids, Change]] = []
         self._coherence = Coherence(*schemas)
-        self._search = cache(lambda side: Search(schemas[side]))
+        self._search = cache(lambda side: Search(self._proposal.schemas[side]))
         self._update()
         # What a person brought from a chat window belongs to the job, as their decisions do.
         if any(logged.record.partners for logged in self._log.select(OpenRecord, CHAT)):
@@ -240,7 +244,9 @@ class Aligner:
         """Make every named pair a candidate, and weigh all answers afresh."""
         states, proposal = list(self._states.values()), self._proposal
         named = [pair for state in states for pair in proposal.regrouped(state.open.named)]
-        self._proposal = proposal.extended([*named, *self._decisions.pairs()])
+        self._proposal = proposal.extended(
+            [*set(named) - proposal.excluded, *self._decisions.pairs()]
+        )
         if not people_only or self._proposal is not proposal:
             self._without_people: Estimate | None = None
         self._estimate = estimate(self._proposal, states, self._decisions)

@@ -173,7 +173,7 @@ class Decisions:
         if foreign := self._foreign - self.judgements.keys():
             yield (
                 f"Logged decisions on {name_pairs(sorted(foreign))} were made for another "
-                "source or target, and do not bind this job. --memory takes them as evidence."
+                "source or target, and do not bind this job. --learn-from takes them as evidence."
             )
         if moved := self.moved - self.judgements.keys():
             yield (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from askalign.errors import InputError
-from askalign.questions import Budget, Verifier
+from askalign.questions import Budget, Ids, Verifier
 from askalign.schema import Schema
 from askalign.verifiers.specs import VerifierSpec
 lazy from askalign.verifiers.prompts import Prompt
@@ -20,7 +20,16 @@ type Price = tuple[float, float]
 
 
 # These shape the matchers' belief, which `rerank` does without.
-MATCHERS_OPTIONS = ("cardinality", "background", "tune")
+MATCHERS_OPTIONS = (
+    "relations",
+    "cardinality",
+    "table_pair",
+    "not_table_pair",
+    "target_table",
+    "learn_from",
+    "background",
+    "tune",
+)
 
 
 class Flag(NamedTuple):
@@ -57,6 +66,12 @@ def _prices(typed: list[str]) -> list[Price | None]:
 
 def _addresses(typed: list[str]) -> list[str | None]:
     return [None if url == "default" else url for url in typed]
+
+
+def _table_pairs(typed: list[str]) -> list[Ids]:
+    if wrong := [text for text in typed if "=" not in text]:
+        raise InputError(f"write a pair of tables as SOURCE=TARGET, not {wrong[0]!r}")
+    return [(source, target) for source, _, target in (text.partition("=") for text in typed)]
 
 
 def paths(files: Files) -> list[Path]:
@@ -118,6 +133,15 @@ class JobOptions:
     seed: int = _option(0, Flag(int, "N", "Runs with one seed repeat exactly."))
 
     # What is proposed.
+    relations: str | None = _option(
+        None,
+        Flag(
+            str,
+            "WHICH",
+            "exact, or all: broader, narrower and related links too. The default is all if the "
+            "source is a list of terms.",
+        ),
+    )
     cardinality: str = _option(
         "auto",
         Flag(
@@ -125,6 +149,24 @@ class JobOptions:
             "RULE",
             "auto (estimated from the job), or strictly one-to-one, many-to-one, one-to-many or "
             "many-to-many.",
+        ),
+    )
+    table_pair: Collection[Ids] = _option(
+        (), Flag(list[str], "S=T", "Source table S feeds target table T. Repeatable.", _table_pairs)
+    )
+    not_table_pair: Collection[Ids] = _option(
+        (), Flag(list[str], "S=T", "No column of S goes to T. Repeatable.", _table_pairs)
+    )
+    target_table: Collection[str] = _option(
+        (), Flag(list[str], "TABLE", "Match only to this table of the target. Repeatable.")
+    )
+    learn_from: Files = _option(
+        (),
+        Flag(
+            list[Path],
+            "FILE",
+            "Other sources' confirmed pairs for this target, as evidence: a mapping, a review "
+            "sheet or an answer log. Repeatable.",
         ),
     )
     background: File | Schema | None = _option(
@@ -154,4 +196,4 @@ class JobOptions:
         """The files that these options make a job read, other than its log."""
         background = [self.background] if isinstance(self.background, str | os.PathLike) else []
         recorded = [spec.file for spec in self.specs if spec.file]
-        return paths([*paths(self.known), *background, *recorded])
+        return paths([*paths(self.known), *paths(self.learn_from), *background, *recorded])

@@ -18,6 +18,7 @@ from askalign.loop.explanation import (
     rejections,
     verifiers_exchanges,
 )
+from askalign.matchers.table_pairs import TablePair, table_pairs
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Side
 from askalign.relations.coherence import Coherence
@@ -26,6 +27,11 @@ lazy from askalign.writers import columns, to_html, write
 
 class JobResult(Alignment):
     """An alignment that can also write itself, become a frame and show itself in a notebook."""
+
+    @property
+    def table_pairs(self) -> list[TablePair]:
+        """Which source tables feed which target tables, likeliest first. Empty for flat files."""
+        return table_pairs(self.source, self.target, (pair[:3] for pair in self.candidates))
 
     def to_frame(self, *, all: bool = False) -> polars.DataFrame:
         """The chosen pairs or, with `all`, every candidate."""

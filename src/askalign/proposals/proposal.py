@@ -34,6 +34,8 @@ class Proposal:
     relations: Floats | None = None
     # The job is to judge given pairs, so no others are looked for.
     given: bool = False
+    # Pairs that the user has ruled out beforehand. No verifier can make them candidates.
+    excluded: frozenset[Ids] = frozenset()
 
     def __len__(self) -> int:
         return len(self.pairs)
