@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from askalign.cli.summary import show_pairs
 from tests.fake_endpoint import HANG, FakeEndpoint, error
 
 SMALL = "local:google/flan-t5-small"
+CLOSED = ("--prompt", "semantic")
 NONE = ("--verifier", "none")
 
 
@@ -25,7 +27,7 @@ def rows(path):
 
 def answers(log):
     entries = map(json.loads, log.read_text().splitlines()) if log.exists() else []
-    return [entry for entry in entries if "by" in entry]
+    return [entry for entry in entries if "verdicts" in entry]
 
 
 def test_the_main_job_with_a_real_model(cli, tables, tmp_path):
@@ -139,7 +141,7 @@ def served(server, tables, *words):
 def test_a_killed_run_resumes_without_asking_twice(cli, tables, tmp_path, stop):
     log = tmp_path / "log.jsonl"
     with FakeEndpoint("ollama", script=[None] * 3 + [HANG] * 100) as server:
-        job = served(server, tables, "--answers", log)
+        job = served(server, tables, "--answers", log, *CLOSED)
         process = subprocess.Popen([sys.executable, "-m", "askalign", *job], stderr=subprocess.PIPE)
         while len(answers(log)) < 3 and process.poll() is None:
             time.sleep(0.05)
@@ -156,13 +158,27 @@ def test_a_killed_run_resumes_without_asking_twice(cli, tables, tmp_path, stop):
     assert len(server.billed) - before == len(answers(log)) - 3 > 0
 
 
+def test_a_request_in_flight_at_a_kill_is_not_sent_again_past_the_budget(cli, tables):
+    with FakeEndpoint("ollama", script=[HANG] * 100) as server:
+        job = served(server, tables, "--budget", "10")
+        process = subprocess.Popen([sys.executable, "-m", "askalign", *job])
+        while not server.script.count(HANG) < 100 and process.poll() is None:
+            time.sleep(0.05)
+        process.kill()
+        process.wait()
+        server.script.clear()
+        sent, done = len(server.requests), cli(*job)
+        assert len(server.requests) == sent
+    assert "up to 10 pairs more, which count as spent" in done.stderr
+
+
 def test_a_spent_quota_writes_the_best_so_far_and_fails(cli, tables, tmp_path):
     broke = error(429, "You exceeded your quota.", type="insufficient_quota")
     with FakeEndpoint("ollama", script=[None] + [broke] * 100) as server:
-        done = cli(*served(server, tables, "-o", "m.tsv", "--all"))
+        done = cli(*served(server, tables, "-o", "m.json", *CLOSED))
     assert done.returncode == 1
     assert "quota" in done.stderr
-    assert any(row["decided_by"].startswith("openai:m") for row in rows(tmp_path / "m.tsv"))
+    assert json.loads((tmp_path / "m.json").read_text())["spending"][0]["cost"]["pairs"] == 1
 
 
 def test_a_dry_run_sends_and_writes_nothing(cli, tables, tmp_path):
@@ -170,7 +186,7 @@ def test_a_dry_run_sends_and_writes_nothing(cli, tables, tmp_path):
         done = cli(*served(server, tables, "--dry-run", "--price", "1,2", "-o", "m.tsv"))
     assert (server.requests, list(tmp_path.iterdir())) == ([], [])
     assert "prompt 1" in done.stdout
-    assert "at most 200 pairs or $0." in done.stdout
+    assert re.search(r"at most 14 pairs or [\d,]+ tokens or \$0\.", done.stdout)
 
 
 @pytest.mark.parametrize(

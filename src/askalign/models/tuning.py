@@ -30,9 +30,6 @@ class Triplet(NamedTuple):
     sibling: str
 
 
-Lesson = Triplet
-
-
 def tuned(model: str, triplets: Sequence[Triplet]) -> str:
     """The folder of the tuned model. It is kept, so the same inputs are learnt only once."""
     key = hashlib.sha256(ascii([model, revision(model), triplets]).encode()).hexdigest()[:16]

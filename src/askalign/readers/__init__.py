@@ -2,7 +2,7 @@
 
 from askalign.readers.formats import FORMATS
 from askalign.readers.input_file import InputFile
-from askalign.readers.mappings.files import read_candidates, read_mapping, read_recorded
+from askalign.readers.mappings.files import read_candidates, read_mapping
 from askalign.readers.schemas import Input, read_schema
 from askalign.readers.tables.rows import TableRows, read_rows, read_tables
 
@@ -13,7 +13,6 @@ __all__ = [
     "TableRows",
     "read_candidates",
     "read_mapping",
-    "read_recorded",
     "read_rows",
     "read_schema",
     "read_tables",

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from askalign.alignment import Correspondence
-from askalign.questions import Judgement
 from askalign.readers.files import WORKBOOKS, Text, ending
 from askalign.readers.mappings.alignment_rdf import read_alignment_rdf
 from askalign.readers.mappings.bio_ml import UNMATCHED, has_candidates, read_bio_ml
@@ -14,7 +13,6 @@ from askalign.readers.mappings.columns import Columns, Role
 from askalign.readers.mappings.contents import Contents
 from askalign.readers.mappings.json_result import read_json_result
 from askalign.readers.mappings.pair_list import read_pair_list, with_implied_header
-from askalign.readers.mappings.recordings import read_recording
 from askalign.readers.mappings.review_sheet import check_version, read_review
 from askalign.readers.mappings.sssom import SssomSet, is_sssom, read_sssom
 from askalign.readers.mappings.tables import Table, read_tables
@@ -97,7 +95,3 @@ def _read_pairs(tables: Sequence[Table]) -> Contents:
             logger.warning("note: %s: left out, as it has no column `verdict`", columns.where)
         return read_review(reviews)
     return Contents([row for columns in tabs for row in read_pair_list(columns)])
-
-
-def read_recorded(path: File) -> dict[tuple[str, str], Judgement]:
-    return read_recording(path).judgements
