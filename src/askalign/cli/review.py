@@ -3,13 +3,14 @@
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 lazy import webbrowser
 
 from typer import Option
 lazy from rich.console import Console
 
-from askalign.cli.deliver import deliver, write_output
+from askalign.cli.deliver import deliver, protected, write_output
 from askalign.cli.inputs import Inputs
 from askalign.cli.options import Output, grouped
 from askalign.cli.terminal import say
@@ -17,11 +18,15 @@ from askalign.errors import InputError
 from askalign.loop.options import JobOptions
 lazy from askalign import api
 lazy from askalign.cli.summary import show_pairs
-lazy from askalign.loop.aligner import Aligner
 lazy from askalign.loop.result import JobResult
+lazy from askalign.plans.file import is_plan
+lazy from askalign.review.model import Review
+lazy from askalign.review.plan import PlanReview, plan_path
 lazy from askalign.review.terminal import interview
 lazy from askalign.review.web.application import WebReview
+lazy from askalign.review.web.downloads import is_tabular
 lazy from askalign.review.web.server import Server
+lazy from askalign.writers import check_output
 
 
 @grouped
@@ -44,21 +49,37 @@ def review(
             "match -o review.xlsx`, fill it in, and pass it to --known."
         )
 
+    # SQL is written from the plan as the page left it, and not from a fresh draft.
+    scripts = [path for path in output.output or () if web and path.suffix.lower() == ".sql"]
+    others = replace(output, output=[path for path in output.output or () if path not in scripts])
+    files = [inputs.source, inputs.target]
+    for path in scripts:
+        check_output(path, inputs=protected(options, files), dialect=output.dialect)
+
     def job() -> JobResult:
         aligner = api.start(*inputs.read(), **options.given)
         if web and not options.dry_run:
-            _in_browser(aligner, output, port)
+            plans = _in_browser(Review(aligner), inputs, output, port=port)
+            for path in scripts:
+                plans.write(path, output.dialect)
+                say(f"Wrote {path}", err=True)
         elif not options.dry_run:
             interview(aligner, console, options.hide_values)
         return aligner.alignment()
 
-    deliver(job, show_pairs, output=output, options=options, inputs=[inputs.source, inputs.target])
+    deliver(job, show_pairs, output=others, options=options, inputs=files)
 
 
-def _in_browser(aligner: Aligner, output: Output, port: int) -> None:
+def _in_browser(review: Review, inputs: Inputs, output: Output, *, port: int) -> PlanReview:
+    """Serve the page until the person ends the review. Returns the plan as they left it."""
+    options = review.aligner.options
+    named = next(filter(is_plan, output.output or ()), None)
+    plans = PlanReview(review, plan_path(review.aligner, named), inputs.files())
     application = WebReview(
-        aligner,
-        write=lambda alignment, path: write_output(alignment, path, output, aligner.options),
+        review,
+        plans if is_tabular(review.alignment) else None,
+        dialect=output.dialect,
+        write=lambda alignment, path: write_output(alignment, path, output, options),
         outputs=output.output or (),
     )
     with Server(application, port) as server, suppress(KeyboardInterrupt):
@@ -68,3 +89,4 @@ def _in_browser(aligner: Aligner, output: Output, port: int) -> None:
         address = server.single_use_url()
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve()
+    return plans

@@ -1,6 +1,6 @@
 """One review, whatever the screen: a person's steps, each logged at once, and undoing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from askalign.alignment import Correspondence
@@ -15,6 +15,7 @@ class Step(NamedTuple):
     # What it decided, in words.
     summary: str
     pairs: Sequence[Ids]
+    take_back: Callable[[], object]
 
 
 def about(side: Side, id: str) -> Ids:
@@ -131,16 +132,20 @@ class Review:
         self.aligner.comment(pair, text)
         self._took(summary, [pair])
 
+    def record(self, summary: str, take_back: Callable[[], object]) -> None:
+        """Note a step that decides no pair, such as a change to the plan, for `undo`."""
+        self.steps.append(Step(summary, (), take_back))
+
     def undo(self) -> Step:
         """Take back the last step of this review, and return it."""
         if not self.steps:
             raise InputError("there is nothing to undo")
-        self.aligner.undo()
+        self.steps[-1].take_back()
         self.refresh()
         return self.steps.pop()
 
     def _took(self, summary: str, pairs: Sequence[Ids]) -> None:
-        self.steps.append(Step(summary, pairs))
+        self.steps.append(Step(summary, pairs, self.aligner.undo))
         self.refresh()
 
     def _titles(self, pair: Ids, joint: str) -> str:

@@ -1,44 +1,48 @@
 """What the page can ask of a review. Each call that changes it answers with the new screen."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from askalign.errors import InputError
-from askalign.loop.aligner import Aligner
 from askalign.loop.result import JobResult
 from askalign.questions import CHAT, NO_PARTNER, Ids, Side
 from askalign.review.chat import Chat
 from askalign.review.model import Review
-from askalign.review.web.downloads import content, downloads, is_tabular
+from askalign.review.web.downloads import PLAN, ROWS, SQL, content, downloads, is_tabular
 from askalign.review.web.screen import View, screen
 from askalign.schema import Relation
 from askalign.writers.pages import account, snapshot
 from askalign.writers.pages.assembly import render
 from askalign.writers.pages.snapshot import Data
+lazy from askalign.review.plan import PlanReview
+lazy from askalign.review.web.plan_screen import Secrecy, examples_data, plan_screen
 
 
 class WebReview:
     """The application behind the page.
 
     Args:
-        aligner: The job.
+        review: The job.
+        plans: Its plan, if both sides are tables.
         write: Writes a result to a path, in the format that its ending names.
+        dialect: Of the plan's SQL.
         outputs: The files that the caller will write once the review is finished.
     """
 
     def __init__(
         self,
-        aligner: Aligner,
+        review: Review,
+        plans: PlanReview | None = None,
         *,
+        dialect: str | None = None,
         write: Callable[[JobResult, Path], None] = JobResult.write,
         outputs: Sequence[Path] = (),
     ) -> None:
-        self.review = Review(aligner)
+        self.review, self.plans = review, plans
         self.finished = False
-        self._write, self._outputs = write, outputs
-        self._chat = Chat(aligner)
+        self._write, self._dialect, self._outputs = write, dialect, outputs
+        self._chat = Chat(review.aligner)
         # Counts the changes. A tab says which version it shows, so that it cannot act blindly.
         self._version = 0
         self._last_changed: dict[tuple[Side, str], int] = {}
@@ -54,7 +58,8 @@ class WebReview:
             package="askalign.review.web",
             alignment=alignment,
             tabular=is_tabular(alignment),
-            downloads=downloads(alignment),
+            plans=self.plans,
+            downloads=downloads(alignment, planned=bool(self.plans)),
             outputs=self._outputs,
             relations=list(Relation),
             share_values=self.review.aligner.options.share_values,
@@ -62,13 +67,22 @@ class WebReview:
 
     def call(self, name: str, arguments: dict[str, Any]) -> object:
         """Answer one of the calls in `assets/session.js`."""
-        review = self.review
+        review, plans = self.review, self.plans
+        files = dict(downloads(review.alignment, planned=bool(plans)))
         match name, arguments:
             case "screen", {"view": dict(view)}:
                 return self._screen(view)
             case "step", {"view": dict(view), "version": int(version), "step": dict(step)}:
-                self._step(step, version)
-                return self._screen(view) | {"notice": f"Saved: {review.steps[-1].summary}"}
+                return self._saved(view, back=self._step(step, version))
+            case "plan", {"allRows": bool(all_rows)} if plans:
+                return plan_screen(plans, all_rows=all_rows)
+            case "try", {"step": str(step), "column": str(column), "sql": str(sql)} if plans:
+                examples = plans.examples(step, column, sql)
+                hidden = Secrecy(plans).hides(plans.plan(), step, column, sql)
+                return examples_data(examples, hidden=hidden)
+            case "edit", {"view": dict(view), "edit": dict(edit)} if plans:
+                _edit(plans, edit)
+                return self._saved(view, back={})
             case "undo", {"view": dict(view), "version": int(version)}:
                 return self._undo(view, version)
             case "job", _:
@@ -79,14 +93,15 @@ class WebReview:
             case "reply", {"view": dict(view), "text": str(text)}:
                 receipt = self._tell(text)
                 return self._screen(view) | {"receipt": receipt}
-            case "download", {"name": str(file)} if file in dict(downloads(review.alignment)):
-                return content(file, partial(self._write, review.alignment))
+            case "download", {"name": str(file)} if file in files:
+                return content(file, self._download)
             case "finish", _:
                 self.finished = True
                 return {}
         raise InputError(f"not a request that the page would make: {name}")
 
-    def _step(self, step: Data, version: int) -> None:
+    def _step(self, step: Data, version: int) -> Data:
+        """Returns the view of the question that the step answers, if it answers one."""
         pairs = _pairs(step)
         if any(self._last_changed.get(end, 0) > version for end in _ends(pairs)):
             raise InputError("that has just been answered in another tab. Have another look")
@@ -109,11 +124,14 @@ class WebReview:
                 review.comment(pair, str(step.get("text", "")).strip())
             case _:
                 raise InputError("not a step that the page would take")
-        self._changed(review.steps[-1].pairs)
-        self._trail.append(review.alignment.expected_errors)
-        self._questions.append(
-            {"side": side, "id": pairs[0][side], "search": ""} if "side" in step else {}
-        )
+        return {"side": side, "id": pairs[0][side], "search": ""} if "side" in step else {}
+
+    def _saved(self, view: Data, *, back: Data) -> Data:
+        step = self.review.steps[-1]
+        self._changed(step.pairs)
+        self._trail.append(self.review.alignment.expected_errors)
+        self._questions.append(back)
+        return self._screen(view) | {"notice": f"Saved: {step.summary}"}
 
     def _undo(self, view: Data, version: int) -> Data:
         if version != self._version:
@@ -132,6 +150,14 @@ class WebReview:
         story = account.sentences(self.review.alignment).get(CHAT, "")
         return f"{self._chat.what_is_left(receipt)} {story}"
 
+    def _download(self, path: Path) -> None:
+        if self.plans and path.name == ROWS.name:
+            self.plans.write_rows(path)
+        elif self.plans and path.name in (PLAN.name, SQL.name):
+            self.plans.write(path, self._dialect)
+        else:
+            self._write(self.review.alignment, path)
+
     def _changed(self, pairs: Sequence[Ids]) -> None:
         self._version += 1
         self._last_changed |= dict.fromkeys(_ends(pairs), self._version)
@@ -146,6 +172,23 @@ class WebReview:
             "matched": len(alignment),
             "lastStep": steps[-1].summary if steps else None,
         }
+
+
+def _edit(plans: PlanReview, edit: Data) -> None:
+    match edit:
+        case {
+            "step": str(step),
+            "column": str(column),
+            "value": str(value),
+            "partner": str() | None as to,
+        }:
+            plans.map_value(step, column, value, to)
+        case {"step": str(step), "column": str(column), "sql": str() | None as sql}:
+            plans.fill(step, column, sql)
+        case {"step": str(step), "keep": bool(keep)}:
+            plans.settle_step(step, keep=keep)
+        case _:
+            raise InputError("not a change that the page would make")
 
 
 def _ends(pairs: Sequence[Ids]) -> list[tuple[Side, str]]:

@@ -24,10 +24,9 @@ _ANY_JOB = (
     Download("review.xlsx", "A sheet for a colleague to fill in"),
     Download("report.html", "A report to send on"),
 )
-_TABLES = (
-    Download("plan.yaml", "The plan, for askalign apply"),
-    Download("load.sql", "The plan as SQL"),
-)
+PLAN = Download("plan.yaml", "The plan, for askalign apply")
+SQL = Download("load.sql", "The plan as SQL")
+ROWS = Download("rows.zip", "The converted rows, and any rejected ones")
 _TERM_LIST = (
     Download("terms.mapped.csv", "Your list, with each row's link"),
     Download("terms.mapped.xlsx", "The same, for Excel"),
@@ -38,9 +37,9 @@ def is_tabular(alignment: Alignment) -> bool:
     return noun(alignment.source) == noun(alignment.target) == "column"
 
 
-def downloads(alignment: Alignment) -> tuple[Download, ...]:
+def downloads(alignment: Alignment, *, planned: bool) -> tuple[Download, ...]:
     """Those that suit the job."""
-    return _TABLES * is_tabular(alignment) + _TERM_LIST * alignment.source.term_list + _ANY_JOB
+    return (ROWS, PLAN, SQL) * planned + _TERM_LIST * alignment.source.term_list + _ANY_JOB
 
 
 def content(name: str, write: Callable[[Path], None]) -> bytes:

@@ -22,7 +22,7 @@ async function showTables(asked, ends) {
 
 // `ends` has the source and the target on the screen, either of which may be missing.
 export function showOverview(asked, ends) {
-  if (byId("plan")) return showTables(asked, ends).catch(complain);
+  if (picture.hasAttribute("data-tabular")) return showTables(asked, ends).catch(complain);
   const trees = asked && hierarchies(screen.question.job, ends, ask);
   fill(picture, trees ? [trees, legend()] : empty(asked ? "Neither has a parent or a child." : "No pair is open."));
 }

@@ -4,6 +4,7 @@ import { startChat } from "chat.js";
 import { byId } from "dom.js";
 import { startKeys } from "keys.js";
 import { showPairs } from "pairs.js";
+import { makePlan } from "plan.js";
 import { startProgress } from "progress.js";
 import { startQuestion } from "question.js";
 import { startQueue } from "queue.js";
@@ -18,7 +19,7 @@ for (const button of document.querySelectorAll("[data-close]")) {
   button.onclick = () => button.closest("dialog").close();
 }
 
-startTabs({ pairs: showPairs });
+startTabs({ pairs: showPairs, plan: byId("plan") && makePlan() });
 startProgress();
 startQueue();
 startQuestion();
