@@ -67,7 +67,7 @@ def review(
             interview(aligner, console, options.hide_values)
         return aligner.alignment()
 
-    deliver(job, show_pairs, output=others, options=options, inputs=files)
+    deliver(job, show_pairs, output=others, options=options, inputs=files, source=inputs.files()[0])
 
 
 def _in_browser(review: Review, inputs: Inputs, output: Output, *, port: int) -> PlanReview:

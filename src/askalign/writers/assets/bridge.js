@@ -1,6 +1,6 @@
 // Two columns of names with lines between them: for tables, their columns, and hierarchies.
 
-import { classes, clipped, html, svg } from "dom.js";
+import { breakable, classes, html, svg } from "dom.js";
 import { STATUSES } from "wording.js";
 
 // The heights of a .node of one line and of two, and the gap under it.
@@ -34,7 +34,7 @@ export function bridge({ headings, columns, links, tall = false }) {
       onclick: node.open,
       onpointerenter: () => light(side, node.key),
       onpointerleave: () => light(side, NaN),
-    }, clipped(node.label), node.note && html("small", {}, node.note)))));
+    }, html("span", { class: "clip", title: node.label }, tall ? breakable(node.label ?? "") : node.label), node.note && html("small", {}, node.note)))));
   const height = pitch * Math.max(1, ...columns.map((nodes) => nodes.length));
   return html("div", { class: classes({ bridge: true, tall }), style: `--height: ${nodeHeight}px` },
     html("small", { class: "clip" }, headings[0]), html("span", {}), html("small", { class: "clip" }, headings[1]),

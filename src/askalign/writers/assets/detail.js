@@ -1,7 +1,7 @@
 // All that is known of one pair, or of one element.
 
 import { gauge, relationTag, shift, statusTag, tag } from "badges.js";
-import { html, part } from "dom.js";
+import { breakable, html, part } from "dom.js";
 import { hierarchies } from "hierarchies.js";
 import { isSettled, linksOf } from "job.js";
 import { waterfall } from "waterfall.js";
@@ -14,7 +14,7 @@ export function facts(job, element) {
   const value = (fact) => (Array.isArray(fact) ? fact.map((item) => html("span", { class: "chip" }, item)) : fact);
   return html("div", { class: "facts" },
     html("small", { class: "clip" }, `${SIDES[element.side]} · ${job.sides[element.side].name}`),
-    html("h4", {}, element.title),
+    html("h4", {}, breakable(element.title)),
     html("dl", {}, entries.filter(([, fact]) => fact && fact !== element.title)
       .map(([heading, fact]) => [html("dt", {}, heading), html("dd", {}, value(fact))])));
 }

@@ -27,7 +27,7 @@ function cells({ element, pair, ends }) {
 // A page that can change the job adds buttons: `actions(subject)` to the detail, and
 // `bulkActions(pairs)` under the list.
 export function makeExplorer(root, { actions, bulkActions } = {}) {
-  let job, rows, state;
+  let job, rows, state, shown = [];
 
   const list = makeList({
     label: "Pairs",
@@ -94,7 +94,7 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
     Object.keys(ORDERS).forEach((name, at) => (headings[at].dataset.order = name === sort() ? order() : 0));
 
     const [compare, direction] = [ORDERS[sort()][1], order()];
-    const shown = byView[view()].sort((a, b) => direction * compare(a, b));
+    shown = byView[view()].sort((a, b) => direction * compare(a, b));
     const subject = selectedSubject() ?? shown[0]?.subject;
     fill(foot, html("small", { class: "grow", "aria-live": "polite" }, counted(shown.length, "row")),
       bulkActions?.(shown.filter((row) => !row.element).map((row) => row.pair)));
@@ -124,7 +124,11 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
   return {
     open,
     show(newJob) {
+      const before = job && selectedSubject();
+      const next = shown[shown.findIndex((row) => row.subject === before) + 1];
       [job, rows] = [newJob, rowsOf(newJob)];
+      // Whoever has just decided the selected pair goes on to the next.
+      if (next && before?.ends && !before.final && selectedSubject()?.final) remember(selection(next.subject));
       restore();
     },
   };

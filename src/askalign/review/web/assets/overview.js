@@ -18,6 +18,14 @@ async function showTables(asked, ends) {
   const inJob = (element) => element && job.sides[element.side].byId.get(element.id);
   if (asked) map.follow(inJob(asked));
   map.show(job, ends.map(inJob));
+  reveal();
+}
+
+// Scrolls the picture alone. Where the whole page scrolls, scrollIntoView would move that too.
+function reveal() {
+  const [card, node] = [byId("overview"), picture.querySelector(".node.current")];
+  const top = node?.offsetTop - card.scrollTop;
+  if (top < 0 || top > card.clientHeight - node?.offsetHeight) card.scrollTop = node.offsetTop - card.clientHeight / 2;
 }
 
 // `ends` has the source and the target on the screen, either of which may be missing.
@@ -25,4 +33,5 @@ export function showOverview(asked, ends) {
   if (picture.hasAttribute("data-tabular")) return showTables(asked, ends).catch(complain);
   const trees = asked && hierarchies(screen.question.job, ends, ask);
   fill(picture, trees ? [trees, legend()] : empty(asked ? "Neither has a parent or a child." : "No pair is open."));
+  reveal();
 }

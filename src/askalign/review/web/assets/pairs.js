@@ -4,7 +4,7 @@ import { byId, html } from "dom.js";
 import { makeExplorer } from "explorer.js";
 import { idsOf } from "job.js";
 import { complain } from "notice.js";
-import { ask, takeStep, wholeJob } from "session.js";
+import { ask, takeStep, whileMoving, wholeJob } from "session.js";
 import { openTab } from "tabs.js";
 import { counted, number } from "wording.js";
 
@@ -45,4 +45,4 @@ function bulkActions(pairs) {
 
 const explorer = makeExplorer(byId("pairs"), { actions, bulkActions });
 
-export const showPairs = () => wholeJob().then(explorer.show, complain);
+export const showPairs = () => whileMoving(() => wholeJob().then(explorer.show)).catch(complain);

@@ -1,21 +1,19 @@
 // The expected errors, their course so far, and undo.
 
-import { byId, fill, svg } from "dom.js";
+import { byId, fill, html, svg } from "dom.js";
 import { onScreen, screen, undo } from "session.js";
 import { number } from "wording.js";
 
-const [WIDTH, HEIGHT] = [84, 26];
-// The line has room for this many steps before it is squeezed.
-const MIN_STEPS = 8;
+const [WIDTH, HEIGHT] = [56, 20];
 
 function sparkline(trail) {
-  const most = Math.max(...trail) || 1;
+  // In a large job each step is a small share, so the line spans only the range that it covers.
+  const [least, most] = [Math.min(...trail), Math.max(...trail)];
   const points = trail.map((errors, step) =>
-    [(WIDTH * step) / Math.max(trail.length - 1, MIN_STEPS), HEIGHT * (1 - errors / most)]);
+    [(WIDTH * step) / (trail.length - 1), (HEIGHT * (most - errors)) / (most - least || 1)]);
   const [x, y] = points.at(-1);
   const label = `From ${number(trail[0], 1)} to ${number(trail.at(-1), 1)} expected errors`;
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
-    svg("line", { x1: 0, x2: WIDTH, y1: HEIGHT, y2: HEIGHT }),
     svg("polygon", { points: `0,${HEIGHT} ${points.join(" ")} ${x},${HEIGHT}` }),
     svg("polyline", { points: points.join(" ") }),
     svg("circle", { cx: x, cy: y, r: 2.5 }));
@@ -25,7 +23,9 @@ export function startProgress() {
   byId("undo").onclick = undo;
   onScreen(() => {
     for (const kind of ["wrong", "missed"]) byId(kind).textContent = number(screen[kind], 1);
-    fill(byId("trail"), screen.trail.length > 1 && sparkline(screen.trail));
+    const change = screen.trail.at(-1) - screen.trail[0];
+    fill(byId("trail"), screen.trail.length > 1 &&
+      [sparkline(screen.trail), html("small", {}, (change > 0 ? "+" : "−") + number(Math.abs(change), 1))]);
     byId("undo").disabled = !screen.lastStep;
     byId("undo").title = screen.lastStep ? `Undo: ${screen.lastStep} (U)` : "";
   });

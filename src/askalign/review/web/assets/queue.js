@@ -1,6 +1,6 @@
 // The most useful questions, or the elements that fit what was typed.
 
-import { byId, clipped, empty, fill, html } from "dom.js";
+import { breakable, byId, empty, fill, html } from "dom.js";
 import { onKey } from "keys.js";
 import { ask, look, onScreen, screen, view } from "session.js";
 import { SIDES, percent } from "wording.js";
@@ -15,9 +15,8 @@ function goTo(entry) {
 function entryButton(entry) {
   const [partner, probability] = entry.best[0] ?? [];
   return html("button", { "aria-current": isAsked(entry), onclick: () => goTo(entry) },
-    clipped(entry.title),
-    html("small", {}, SIDES[entry.side].toLowerCase()),
-    html("small", { class: "clip" }, partner ? `${entry.side ? "←" : "→"} ${partner}` : "no candidate"),
+    html("b", { title: `${SIDES[entry.side]}: ${entry.title}` }, breakable(entry.title)),
+    html("small", { class: "clip" }, partner ? `${entry.side ? "from" : "to"} ${partner}` : "no candidate"),
     html("small", {}, partner && percent(probability, probability === 1)));
 }
 

@@ -30,7 +30,7 @@ function show(next) {
   for (const listener of listeners) listener({ changed });
 }
 
-async function whileMoving(task) {
+export async function whileMoving(task) {
   document.body.ariaBusy = ++moving > 0;
   try {
     return await task();

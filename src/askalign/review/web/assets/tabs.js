@@ -14,6 +14,7 @@ export function openTab(name) {
   for (const button of document.querySelectorAll("nav [data-tab]")) button.ariaPressed = button.dataset.tab === name;
   remember({ tab: name !== "questions" && name !== "ended" && name });
   document.activeElement?.blur(); // Enter would press the tab's button again.
+  document.querySelector(`#${name} .list`)?.focus({ preventScroll: true });
   updates[name]?.();
 }
 
