@@ -16,8 +16,8 @@ from askalign.support.arrays import Floats, Ints, Mask
 
 # The share of its answers that a verifier may be attending to, and how common each kind of verifier
 # is among those that people choose. The last kind knows nothing.
-ATTENTION = np.array([1.0, 0.95, 0.8, 0.6, 0.0])
-ATTENTION_PRIOR = np.array([0.75, 0.1, 0.05, 0.05, 0.05])
+ATTENTION = np.array([1.0, 0.95, 0.85, 0.7, 0.0])
+ATTENTION_PRIOR = np.array([0.6, 0.1, 0.1, 0.15, 0.05])
 # Shortlists are shown for the hardest sources of a large job, and with less to compare. Hosted
 # models' recorded answers on such pairs are far from flawless.
 SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.3, 0.1, 0.05])
@@ -26,15 +26,16 @@ STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.1, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
 # A partner named without a probability counts as one named with this.
 BARE_PROBABILITY = 0.9
-# A pair's truth is known from this probability on.
-NEAR_CERTAIN = 0.9
-# A prior is surer than it should be on an unfamiliar job, and errs alike on like pairs. So its
-# log-odds are shrunk and bounded when it judges a verifier, and so many pairs count in full.
-PRIOR_SHRINKAGE, MAX_PRIOR_LOG_ODDS, MAX_KNOWN_PAIRS = 0.75, 7.0, 100
+# The prior is surer than it should be on an unfamiliar job, so its log-odds are bounded and shrunk.
+MAX_PRIOR_LOG_ODDS, PRIOR_SHRINKAGE = 6.0, 0.9
+# A pair's truth is known from this probability on. Of the doubt that is left, this share is about
+# which partner the source has, and the rest about whether it has one. References, too, can err.
+NEAR_CERTAIN, WHICH_SHARE, REFERENCE_ERROR = 0.9, 0.25, 0.005
 # How often a lapse names a source's likeliest candidate. Later ones follow by the inverse square.
 LAPSE_NAMES_FIRST = 0.25
-# Of a competent verifier's picks, this share is a surprise to the prior.
-SURPRISES = 0.3
+# Of a competent verifier's picks, this share is a surprise to the prior; and it finds no partner
+# for this share of the sources that have one.
+SURPRISES, SILENCES = 0.15, 0.05
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
 _RULED_OUT = -40.0
 
@@ -76,13 +77,9 @@ def weigh_open(judgements: OpenJudgements, others: Floats, *, whole_target: bool
     attended = ATTENTION[:, None] * np.where(named, expected, 1 - expected)
     lapsed = (1 - ATTENTION[:, None]) * np.where(named, by_lapse, 1 - by_lapse)
 
-    known = (prior >= NEAR_CERTAIN) | (named & np.isinf(others))
-    fit = np.log(attended + lapsed)[:, known].sum(axis=1) / max(known.sum() / MAX_KNOWN_PAIRS, 1)
-    usual = ATTENTION_PRIOR if whole_target else SHORTLIST_ATTENTION_PRIOR
-    competent = softmax(np.log(usual[:-1]) + fit[:-1])
-    useless = expit(logit(usual[-1]) - _better_than_chance(judgements, expected))
-    kinds = np.r_[(1 - useless) * competent, useless]
-
+    kinds = _kinds(
+        judgements, prior, ATTENTION_PRIOR if whole_target else SHORTLIST_ATTENTION_PRIOR
+    )
     trusted = kinds @ (attended / (attended + lapsed))
     trusted[np.isinf(others) | (others < _RULED_OUT)] = 0
     return OpenEvidence(trusted * attentive + (1 - trusted) * prior, float(kinds @ ATTENTION))
@@ -96,20 +93,34 @@ def _ranks(sources: Ints, log_odds: Floats) -> Ints:
     return ranks
 
 
-def _better_than_chance(judgements: OpenJudgements, expected: Floats) -> float:
-    """The log Bayes factor of a competent verifier against one that names pairs blindly."""
+def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
+    """How likely the verifier is to be of each kind in ATTENTION.
+
+    On an unfamiliar job the prior errs about whether a source has a partner far more than about
+    which. So only naming another partner in place of a near-certain one counts as a lapse.
+    """
+    yes = judgements.named & ~(judgements.stated < 0.5)
+    speaks = (np.bincount(judgements.sources, yes) > 0)[judgements.sources]
+    known = speaks & (prior >= NEAR_CERTAIN)
+    hit = ATTENTION[:-1, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))
+    fit = np.log(np.where(yes[known], hit, 1 - hit)).sum(axis=1)
+    useless = expit(logit(usual[-1]) - _better_than_chance(judgements, prior, speaks))
+    return np.r_[(1 - useless) * softmax(np.log(usual[:-1]) + fit), useless]
+
+
+def _better_than_chance(judgements: OpenJudgements, prior: Floats, speaks: Mask) -> float:
+    """The log Bayes factor of a competent verifier against one that names targets blindly."""
     sources, shown, named, _ = judgements
-    # Where it names a partner, is that among those the prior favours?
+    # Are its picks among those that the prior favours?
+    floor = expit(-MAX_PRIOR_LOG_ODDS)
+    weights = np.maximum(prior, floor)
     unlisted = np.maximum(shown - np.bincount(sources)[sources], 0)
-    floor = expit(-PRIOR_SHRINKAGE * MAX_PRIOR_LOG_ODDS)
-    share = expected / (np.bincount(sources, expected)[sources] + unlisted * floor)
+    share = weights / (np.bincount(sources, weights)[sources] + unlisted * floor)
     picks = np.log(SURPRISES + (1 - SURPRISES) * share * shown)[named].sum()
-    # Where the prior expects a partner, does it name any?
-    _, first, source = np.unique(sources, return_index=True, return_inverse=True)
-    best = np.zeros(len(first))
-    np.maximum.at(best, source, expected)
-    some = np.bincount(source, named) > 0
-    chance = np.clip(some.mean() if len(some) else 0, 0.02, 0.98)
-    competent = np.maximum((1 - SURPRISES) * best, chance)
-    silences = np.log(np.where(some, competent / chance, (1 - competent) / (1 - chance)))
-    return float(picks + silences[best > 0.5].sum())
+    # Does it name a partner more readily where the prior expects one?
+    favourite = _ranks(sources, prior) == 0
+    blind = np.clip(speaks[favourite].sum() / max(favourite.sum(), 1), 0.02, 0.98)
+    expected = favourite & (prior > 0.5)
+    competent = np.maximum(prior[expected] * (1 - SILENCES), blind)
+    ratios = np.where(speaks[expected], competent / blind, (1 - competent) / (1 - blind))
+    return float(picks + np.log(ratios).sum())

@@ -14,7 +14,7 @@ from askalign.loop.records import AnswerRecord
 from askalign.proposals.proposal import Proposal
 from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
 from askalign.readers.mappings.mapping_set import name_pairs
-from askalign.schema import Relation, Schema
+from askalign.schema import Relation, Schema, group_members
 from askalign.support.arrays import Floats, Mask
 
 YES, NO, UNSURE = Judgement(Verdict.YES), Judgement(Verdict.NO), Judgement(Verdict.UNSURE)
@@ -134,8 +134,13 @@ class Decisions:
         ]
 
     def no_partner(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The sources and the targets that have none, by themselves or as part of a group."""
         confirmed, complete = self.confirmed(), listed_in_full(self.judgements)
-        sources, targets = (complete[side] - {pair[side] for pair in confirmed} for side in Side)
+        sources, targets = (
+            complete[side]
+            - {id for pair in confirmed for id in (pair[side], *group_members(pair[side]))}
+            for side in Side
+        )
         return sources, targets
 
     def complete(self, proposal: Proposal, verdict: Verdict = Verdict.YES) -> list[Mask]:

@@ -52,7 +52,12 @@ class Estimate:
 
     @cached_property
     def chosen(self) -> Mask:
-        return self.belief.decide()
+        chosen = self.belief.decide()
+        # A chosen group already says what its members' pairs would.
+        for pair, members in self.proposal.groups.items():
+            if chosen[pair]:
+                chosen &= ~self.proposal.mask(members) | np.isinf(self.belief.log_odds)
+        return chosen
 
     @cached_property
     def errors(self) -> Floats:

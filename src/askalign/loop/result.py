@@ -127,7 +127,13 @@ def _coherent(
 ) -> tuple[Sequence[Pair], Sequence[str]]:
     """A result of our own is repaired. A mapping under audit only has its conflicts named."""
     if proposal.open_ended:
-        return coherence.repair(candidates, weaken=proposal.relations is not None)
+        chosen = [at for at, pair in enumerate(candidates) if pair.chosen]
+        repaired, notes = coherence.repair(
+            [candidates[at] for at in chosen], weaken=proposal.relations is not None
+        )
+        for at, pair in zip(chosen, repaired, strict=True):
+            candidates[at] = pair
+        return candidates, notes
     # A list of candidates, several for each source, is not meant to hold together.
     is_mapping = len(candidates) < 3 * len({pair.source for pair in candidates})
     if proposal.given or not is_mapping:
