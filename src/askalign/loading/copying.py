@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import duckdb
-
 from askalign.errors import InputError
 from askalign.loading.files import copy_statement, make_file
 from askalign.loading.sources import Source
-from askalign.loading.workspace import Workspace
+from askalign.loading.workspace import DATA_ERRORS, Workspace
 from askalign.plans.plan import Fill, Plan, Step
 from askalign.plans.tables import Table, Tables, Type
 from askalign.readers.mappings.mapping_set import MappingSet, equivalences, name_pairs
@@ -101,7 +99,7 @@ def copy_rows(
     if (direct := source.direct(origin)) and (
         statement := copy_statement(f"SELECT {picked} FROM {direct}", header, end, made)
     ):
-        with suppress(duckdb.InvalidInputException, duckdb.ConversionException):
+        with suppress(*DATA_ERRORS):
             return made, work.one(statement)
     relation = source.loaded(work, origin)
     made = make_file(work, f"SELECT {picked} FROM {relation}", header, path)

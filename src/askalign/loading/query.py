@@ -139,6 +139,10 @@ class StepQuery:
         return f"SELECT {', '.join(['*', *second])} FROM ({query})", named
 
     def unchecked(self, joined: str) -> str:
+        """The rows as they are kept, which are known to fit."""
+        return self._kept({n: c.value for n, c in self.columns.items()}, f"({joined})")[0]
+
+    def strict(self, joined: str) -> str:
         """The rows as they are kept, for speed: the first one that does not fit is an error."""
         query, values = self._kept({n: c.value for n, c in self.columns.items()}, f"({joined})")
         tests = [

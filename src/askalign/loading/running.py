@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
-
 from askalign.errors import InputError
 from askalign.loading.databases import Database
 from askalign.loading.files import (
@@ -20,7 +18,7 @@ from askalign.loading.query import StepQuery
 from askalign.loading.refusals import Refusal, RowsRefused
 from askalign.loading.sources import Source
 from askalign.loading.staging import Count, Staging, kept_name
-from askalign.loading.workspace import Workspace
+from askalign.loading.workspace import DATA_ERRORS, Workspace
 from askalign.plans.sql.binding import BoundStep, located
 from askalign.plans.sql.script import output_columns
 from askalign.plans.sql.values import Typist
@@ -92,25 +90,23 @@ class Run:
     def _streamed(self) -> list[Count]:
         """Convert one big file straight into another. If a row fails, staging will tell why."""
         query, step = self.queries[0], self.queries[0].step
-        is_simple = not (
-            step.joins or step.where or step.step.distinct or step.key_maps or step.references
-        )
-        direct = self.source.direct(step.base)
         if isinstance(self.output, Database) or self.existing or len(self.queries) > 1:
+            return []
+        needs_staging = step.joins or step.where or step.step.distinct or step.key_maps
+        if needs_staging or step.references or not (direct := self.source.direct(step.base)):
             return []
         path, made = self.output[step.target], self.work.new_file()
         picked, header = self._selection(step.target, path)
-        statement = copy_statement(
-            f"SELECT {picked} FROM fitting", header, ending(path, TABLE_ENDINGS), made
-        )
-        if not (is_simple and direct and statement):
+        cells = query.joined({step.scope.base: direct}, numbered=False)
+        rows = f"SELECT {picked} FROM ({query.strict(cells)})"
+        if not (statement := copy_statement(rows, header, ending(path, TABLE_ENDINGS), made)):
             return []
-        rows = query.unchecked(query.joined({step.scope.base: direct}, numbered=False))
         try:
-            count = self._copy_unique(rows, statement, step)
-        except duckdb.InvalidInputException, duckdb.ConversionException, duckdb.OutOfRangeException:
-            count = None
-        if count is None:
+            count = self.work.one(statement)
+            fits = not self._repeats_key(step, query.unchecked(cells))
+        except DATA_ERRORS:
+            fits = False
+        if not fits:
             made.unlink(missing_ok=True)
             return []
         files = {path: made}
@@ -121,19 +117,13 @@ class Run:
         with placed(files):
             return [Count(step.name, step.target.name, count, count)]
 
-    def _copy_unique(self, rows: str, copy: str, step: BoundStep) -> int | None:
-        """Run the copy, and in the same pass look for a repeated key. None if there is one."""
-        keys = [key for key in step.target.unique_keys if set(key) <= step.fillings.keys()]
-        if not keys:
-            return int(self.work.one(copy.replace("FROM fitting", f"FROM ({rows})", 1)))
-        repeats = []
-        for key in keys:
-            kept = [kept_name(step.target, name) for name in key]
-            filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
-            groups = f"SELECT 1 FROM fitting WHERE {filled} GROUP BY {', '.join(kept)}"
-            repeats.append(f"EXISTS ({groups} HAVING COUNT(*) > 1)")
-        both = f"WITH fitting AS MATERIALIZED ({rows}), copied AS ({copy})"
-        count, repeated = self.work.run(
-            f"{both} SELECT COUNT(*), {' OR '.join(repeats)} FROM fitting"
-        )[0]
-        return None if repeated else int(count)
+    def _repeats_key(self, step: BoundStep, rows: str) -> bool:
+        """This reads the file again. In one pass with the copy, rows would lose their order."""
+        for key in step.target.unique_keys:
+            if set(key) <= step.fillings.keys():
+                kept = [kept_name(step.target, name) for name in key]
+                filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
+                groups = f"SELECT 1 FROM ({rows}) GROUP BY {', '.join(kept)}"
+                if self.work.run(f"{groups} HAVING COUNT(*) > 1 AND {filled} LIMIT 1"):
+                    return True
+        return False

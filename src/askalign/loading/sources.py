@@ -9,10 +9,8 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from askalign.errors import InputError
-from askalign.loading.workspace import Workspace, csv_relation
+from askalign.loading.workspace import DATA_ERRORS, Workspace, csv_relation
 from askalign.plans.tables import Table, Tables
 from askalign.readers import Input, InputFile, read_schema, read_tables
 from askalign.readers.databases.live import table_rows
@@ -115,7 +113,7 @@ class Source:
         name = work.new_name("source")
         if direct := self.direct(table):
             # Our reader pads a short row, or says what is wrong with it.
-            with suppress(duckdb.InvalidInputException, duckdb.ConversionException):
+            with suppress(*DATA_ERRORS):
                 work.run(f"CREATE TABLE {name}_cells AS FROM {direct}")
                 first = self.layouts[table.name].lines_before_data + 1
                 work.run(

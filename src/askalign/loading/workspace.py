@@ -26,6 +26,10 @@ _ROWS_A_FETCH = 2048
 LINE_SIZE = 2_000_000
 
 
+# What DuckDB raises for a row that it cannot read or convert.
+DATA_ERRORS = (duckdb.InvalidInputException, duckdb.DataError)
+
+
 def memory_bytes(memory: str) -> int:
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([mg]i?b)", memory.strip().lower())
     if not found or (size := float(found[1]) * _UNITS[found[2]]) < 2 * _MEMORY_A_THREAD:

@@ -34,7 +34,9 @@ def as_date(engine: Engine, text: str, formats: Sequence[DateFormat]) -> str:
             continue
         native = engine.name == DUCKDB and format.first_year == dates.FIRST_YEAR
         if not engine.strict or (native and set(format.codes) <= _NATIVE):
-            rules.append(Rule(_native_pattern(format), partial(_strptime, format, type)))
+            quick = None if format.has_time else partial(_is_padded, format)
+            convert = partial(_strptime, format, type)
+            rules.append(Rule(_native_pattern(format), convert, quick_test=quick))
             if not (format.has_time and engine.strict):
                 continue
         built = partial(_built, engine, format, type)
@@ -56,7 +58,8 @@ def from_iso(engine: Engine, text: str, type: str) -> str:
         midnight = f" AND TIME({cell}) = '00:00:00'" if type == "DATE" else ""
         return f"DATE({cell}) = SUBSTR({cell}, 1, 10) AND {cell} NOT GLOB '*:*[-+Z]*'{midnight}"
 
-    return engine.converted(text, [Rule(pattern, convert, test)], why=_WHY, type=type)
+    quick = None if type == "TIME" else partial(_is_padded, DateFormat("%Y-%m-%d"))
+    return engine.converted(text, [Rule(pattern, convert, test, quick)], why=_WHY, type=type)
 
 
 def _sqlite_text(moment: str, type: str) -> str:
@@ -77,6 +80,16 @@ def _native_pattern(format: DateFormat) -> str:
         return f"([01]{'?' * (',' in group[0])}[0-9]|2[0-3])" if is_hour else group[0]
 
     return re.sub(r"(?<!\\)\((?!\?)[^()]*\)", narrowed, pattern)
+
+
+def _is_padded(format: DateFormat, cell: str) -> str:
+    """The test for a date whose day and month have two digits each."""
+    pieces = (_GLOBS.get(p, "[0-9]" * 2) if p in format.codes else _glob(p) for p in format.parts)
+    return f"{cell} GLOB {literal(''.join(pieces))}"
+
+
+def _glob(text: str) -> str:
+    return re.sub(r"[*?\[]", r"[\g<0>]", text)
 
 
 def _strptime(format: DateFormat, type: str, cell: str) -> str:
@@ -103,7 +116,7 @@ def _has_shape(format: DateFormat, cell: str) -> str:
     pieces = []
     for at, part in enumerate(format.parts):
         if part not in format.codes:
-            pieces.append(re.sub(r"[*?\[]", r"[\g<0>]", part).replace(" ", " *"))
+            pieces.append(_glob(part).replace(" ", " *"))
         elif part in _GLOBS or not format.is_packed(at):
             pieces.append(_GLOBS.get(part, "[0-9]*" if part in dates.DIGIT_CODES else "[^0-9]*"))
         else:
@@ -172,7 +185,7 @@ def _day(engine: Engine, format: DateFormat, fields: dict[str, str]) -> str:
         name = replaced(
             f"LOWER({fields['%b']})", [dates.FRENCH_JULY, *zip("ÄÉÛ", "äéû", strict=True)]
         )
-        numbers = ((starts, f"'{at}'") for at, starts in enumerate(dates.MONTHS, 1))
+        numbers = [(starts, f"'{at}'") for at, starts in enumerate(dates.MONTHS, 1)]
         month = f"CAST({engine.mapped(f'SUBSTR({name}, 1, 3)', numbers, 'not a month')} AS INTEGER)"
     return f"{year}, {month}, {_whole(fields, '%d', 1)}"
 

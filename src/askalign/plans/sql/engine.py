@@ -54,6 +54,8 @@ class Rule(NamedTuple):
     convert: Callable[[str], str]
     # The test for SQLite, which has no regular expressions.
     sqlite_test: Callable[[str], str] | None = None
+    # A test that is quicker than the pattern, and passes its commonest cells.
+    quick_test: Callable[[str], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,11 @@ class Engine:
                 return rule.sqlite_test(text)
             return self.matches(text, rule.pattern)
 
-        whens = (f"WHEN {test(t, rule)} THEN {rule.convert(t)}" for t in texts for rule in rules)
+        tests = [
+            (r.quick_test(texts[0]), r, texts[0]) for r in rules if self.tuned and r.quick_test
+        ]
+        tests += [(test(text, rule), rule, text) for text in texts for rule in rules]
+        whens = (f"WHEN {passes} THEN {rule.convert(text)}" for passes, rule, text in tests)
         return f"CASE {' '.join(whens)} ELSE {self.failure(texts[-1], why, type)} END"
 
     def let(self, value: str, use: Callable[[str], str]) -> str:
@@ -116,14 +122,29 @@ class Engine:
             return use(value)  # Its TRY() takes no subquery.
         return f"(SELECT {use('v')} FROM (SELECT {value} AS v) AS t)"
 
-    def mapped(self, text: str, partners: Iterable[tuple[Iterable[str], str]], why: str) -> str:
-        """The SQL that goes with whichever list holds the text. A text in none is an error."""
+    def mapped(
+        self,
+        text: str,
+        partners: Sequence[tuple[Sequence[str], str]],
+        why: str,
+        *,
+        raw: str = "",
+        type: str = "TEXT",
+    ) -> str:
+        """The SQL that goes with whichever list holds the text. A text in none is an error.
+
+        Args:
+            raw: The text before it was tidied, which is quicker to try first.
+        """
 
         def cases(name: str) -> str:
             whens = [
                 f"WHEN {name} IN ({', '.join(map(literal, v))}) THEN {to}" for v, to in partners
             ]
-            rest = self.failure(name, why)
+            rest = self.failure(name, why, type)
             return f"CASE {' '.join(whens)} ELSE {rest} END" if whens else rest
 
+        if self.tuned and raw.isidentifier() and partners:
+            whens = (f"WHEN {literal(old)} THEN {new}" for olds, new in partners for old in olds)
+            return f"CASE {raw} {' '.join(whens)} ELSE {cases(text)} END"
         return self.let(text, cases)

@@ -100,14 +100,22 @@ def plain_number(engine: Engine, text: str, spelling: NumberSpelling) -> str:
         return " AND ".join(tests)
 
     rules = [Rule(f.pattern, partial(convert, f), partial(test, f)) for f in spelling.forms]
+    if not spelling.thousands:
+        rules[0] = rules[0]._replace(quick_test=_is_digits)
     return engine.converted(text, rules, why="not a number as the plan spells it")
+
+
+def _is_digits(cell: str) -> str:
+    return f"{cell} NOT GLOB '*[^0-9]*' AND {cell} <> ''"
 
 
 def has_scale(text: str, scale: int) -> str:
     """DuckDB's test that a number's text has no digit that `scale` decimals would lose."""
     exact = f"TRY_CAST(TRY_CAST({text} AS DECIMAL({MAX_DIGITS}, {scale})) AS TEXT)"
+    commonest = f"{text} LIKE '%.__'" if scale >= 2 else _is_digits(text)
     return (
-        f"CASE WHEN REGEXP_FULL_MATCH({text}, '[-+]?[0-9]*([.][0-9]{{0,{scale}}}0*)?') THEN true "
+        f"CASE WHEN {commonest} THEN true "
+        f"WHEN REGEXP_FULL_MATCH({text}, '[-+]?[0-9]*([.][0-9]{{0,{scale}}}0*)?') THEN true "
         f"ELSE CONTAINS(LOWER({text}), 'e') "
         f"AND COALESCE(TRY_CAST({exact} AS DOUBLE) = TRY_CAST({text} AS DOUBLE), false) END"
     )
@@ -151,10 +159,10 @@ def _as_date(call: Call) -> str:
 
 
 def as_boolean(engine: Engine, text: str) -> str:
-    true, false = ("1", "0") if engine.name == SQLITE else ("'true'", "'false'")
+    true, false = ("1", "0") if engine.name == SQLITE else ("true", "false")
     words = [(TRUE_WORDS, true), (FALSE_WORDS, false)]
-    chosen = engine.mapped(f"LOWER({tidied(text)})", words, "neither true nor false")
-    return chosen if engine.name == SQLITE else f"CAST({chosen} AS BOOLEAN)"
+    tidy = f"LOWER({tidied(text)})"
+    return engine.mapped(tidy, words, "neither true nor false", raw=text, type="BOOLEAN")
 
 
 def _in_utc(call: Call) -> str:

@@ -50,9 +50,15 @@ _RESULTS = {
 
 def sandbox(**settings: object) -> duckdb.DuckDBPyConnection:
     """DuckDB with no way to the network, or to files other than those that `settings` allow."""
-    fixed = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    connection = duckdb.connect(config={**fixed, "python_enable_replacements": False})
-    settings = {"TimeZone": "UTC", "ieee_floating_point_ops": False, **settings}
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    connection = duckdb.connect(config={**offline, "python_enable_replacements": False})
+    # A long IN list would become a join, after which rows come in any order.
+    fixed = {
+        "TimeZone": "UTC",
+        "ieee_floating_point_ops": False,
+        "disabled_optimizers": "in_clause",
+    }
+    settings = fixed | settings
     # In this order: once access is off, no path can be allowed.
     settings |= {"enable_external_access": False, "lock_configuration": True}
     for name, value in settings.items():
@@ -121,10 +127,10 @@ def evaluated(
     for old, new in values.items():
         if new != UNDECIDED:
             partners.setdefault(new, []).append(old)
-    text = tidied(as_text(engine, value))
-    text = f"COALESCE({text}, '')" if "" in values else text
+    raw = as_text(engine, value)
+    text = f"COALESCE({tidied(raw)}, '')" if "" in values else tidied(raw)
     cases = [(olds, literal(new)) for new, olds in partners.items()]
-    return Value(engine.mapped(text, cases, "not in the plan's values"), Result.TEXT)
+    return Value(engine.mapped(text, cases, "not in the plan's values", raw=raw), Result.TEXT)
 
 
 def read_as(engine: Engine, value: Value, type: Type) -> Value:
