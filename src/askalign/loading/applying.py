@@ -70,7 +70,7 @@ def apply(
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     pairs = [("mail", "email")]
+    ...     pairs = [("tier", "PlanLevel")]
     ...     apply("examples/crm.csv", "examples/billing.csv", pairs, f"{folder}/out.csv").rows
     8
     """

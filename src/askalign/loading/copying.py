@@ -100,7 +100,10 @@ def copy_rows(
         statement := copy_statement(f"SELECT {picked} FROM {direct}", header, end, made)
     ):
         with suppress(*DATA_ERRORS):
-            return made, work.one(statement)
+            rows = work.one(statement)
+            if source.was_plain(origin):
+                return made, rows
+        made.unlink(missing_ok=True)
     relation = source.loaded(work, origin)
     made = make_file(work, f"SELECT {picked} FROM {relation}", header, path)
     return made, work.one(f"SELECT COUNT(*) FROM {relation}")

@@ -47,10 +47,10 @@ def preview(plan: Plan, source: Input, target: Input, *, rows: int = 5) -> PlanP
         InputError: If an expression cannot run.
 
     >>> from askalign.plans.plan import Fill, Step
-    >>> plan = Plan({"billing": Step("billing", columns={"email": Fill("upper(mail)")})})
+    >>> plan = Plan({"billing": Step("billing", columns={"PlanLevel": Fill("upper(tier)")})})
     >>> shown = preview(plan, "examples/crm.csv", "examples/billing.csv", rows=1)
-    >>> [example.after == example.before.upper() for example in shown.examples["billing", "email"]]
-    [True]
+    >>> shown.examples["billing", "PlanLevel"]
+    [Example(row=2, before='gold', after='GOLD', cause='')]
     """
     opened, into = Source.open(source), Tables(read_schema(target))
     steps = bind(plan, opened.tables, into)

@@ -103,7 +103,9 @@ class Run:
             return []
         try:
             count = self.work.one(statement)
-            fits = not self._repeats_key(step, query.unchecked(cells))
+            fits = self.source.was_plain(step.base) and self._has_unique_keys(
+                step, query.unchecked(cells)
+            )
         except DATA_ERRORS:
             fits = False
         if not fits:
@@ -117,7 +119,7 @@ class Run:
         with placed(files):
             return [Count(step.name, step.target.name, count, count)]
 
-    def _repeats_key(self, step: BoundStep, rows: str) -> bool:
+    def _has_unique_keys(self, step: BoundStep, rows: str) -> bool:
         """This reads the file again. In one pass with the copy, rows would lose their order."""
         for key in step.target.unique_keys:
             if set(key) <= step.fillings.keys():
@@ -125,5 +127,5 @@ class Run:
                 filled = " AND ".join(f"{name} IS NOT NULL" for name in kept)
                 groups = f"SELECT 1 FROM ({rows}) GROUP BY {', '.join(kept)}"
                 if self.work.run(f"{groups} HAVING COUNT(*) > 1 AND {filled} LIMIT 1"):
-                    return True
-        return False
+                    return False
+        return True

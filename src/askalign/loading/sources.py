@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from askalign.errors import InputError
@@ -28,7 +29,10 @@ type Numbered = Iterable[tuple[int, Sequence[str | None]]]
 MIN_DIRECT_BYTES = 1_000_000
 # Running a plan needs of the values only which columns are numbers or dates.
 _HEAD_ROWS = 100
-_BUFFER = 8_000_000
+# Seconds. Most files that are not plain show it at once.
+_FIRST_LOOK = 0.05
+# Half of DuckDB's own, since each thread holds a few.
+_BUFFER = 16_000_000
 
 
 def is_url(address: object) -> bool:
@@ -54,6 +58,25 @@ def database_texts(rows: Iterable[Sequence[Any]]) -> Iterator[list[str | None]]:
     return ([value if type(value) is str else text(value) for value in row] for row in rows)
 
 
+class _BigFile:
+    """A delimited file, which DuckDB starts to read while a thread sees whether it may."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.path = layout, layout.path.resolve()
+        self._is_plain = False
+        self._scan = Thread(target=self._look, daemon=True)
+
+    def _look(self) -> None:
+        with suppress(InputError):  # Our own reader will then say what is wrong.
+            self._is_plain = self.layout.is_plain()
+
+    def may_be_plain(self, wait: float | None = None) -> bool:
+        if self._scan.ident is None:
+            self._scan.start()
+        self._scan.join(wait)
+        return self._scan.is_alive() or self._is_plain
+
+
 @dataclass
 class Source:
     """An input with rows. Each of its tables can be gone through once."""
@@ -64,7 +87,7 @@ class Source:
     has_nulls: bool = False
     # Only some rows of each table are there, so keys cannot be followed.
     is_sample: bool = False
-    layouts: dict[str, Layout] = field(default_factory=dict)
+    files: dict[Table, _BigFile] = field(default_factory=dict)
     # One list for each table, complete once its rows have been read.
     notes: list[list[str]] = field(default_factory=list)
     _loaded: dict[Table, str] = field(default_factory=dict)
@@ -86,14 +109,15 @@ class Source:
 
     @property
     def readable(self) -> list[Path]:
-        return [layout.path.resolve() for layout in self.layouts.values()]
+        return [file.path for file in self.files.values()]
 
     def direct(self, table: Table) -> str | None:
-        """SQL by which DuckDB reads the table's own file: the same rows, or an error."""
-        if not (layout := self.layouts.get(table.name)):
+        """SQL by which DuckDB reads the table's own file. Use its rows only if `was_plain`."""
+        if not ((file := self.files.get(table)) and file.may_be_plain(_FIRST_LOOK)):
             return None
+        layout = file.layout
         return csv_relation(
-            layout.path.resolve(),
+            file.path,
             len(table.columns),
             delim=layout.separator,
             quote=layout.quote,
@@ -102,6 +126,10 @@ class Source:
             skip=layout.lines_before_data,
             buffer_size=_BUFFER,
         )
+
+    def was_plain(self, table: Table) -> bool:
+        """Whether the rows that DuckDB read are those that our own reader gives."""
+        return self.files[table].may_be_plain()
 
     def loaded(self, work: Workspace, table: Table) -> str:
         """The name of a relation with each row's number, `row`, and its cells from `c0` on."""
@@ -115,11 +143,12 @@ class Source:
             # Our reader pads a short row, or says what is wrong with it.
             with suppress(*DATA_ERRORS):
                 work.run(f"CREATE TABLE {name}_cells AS FROM {direct}")
-                first = self.layouts[table.name].lines_before_data + 1
-                work.run(
-                    f"CREATE VIEW {name} AS SELECT rowid + {first} AS row, * FROM {name}_cells"
-                )
-                return name
+                if self.was_plain(table):
+                    first = self.files[table].layout.lines_before_data + 1
+                    numbered = f"SELECT rowid + {first} AS row, * FROM {name}_cells"
+                    work.run(f"CREATE VIEW {name} AS {numbered}")
+                    return name
+                work.run(f"DROP TABLE {name}_cells")
         width = len(table.columns)
         relation = work.read(((*row, number) for number, row in self.rows(table)), width + 1)
         cell = "c{0}" if self.has_nulls else "NULLIF(c{0}, '') AS c{0}"
@@ -155,17 +184,18 @@ def _files(path: str | os.PathLike[str]) -> Source:
     elements = [e for each, head in zip(found, heads, strict=True) for e in _elements(each, head)]
     real = Path(path).resolve()
     tables = Tables(Schema(Path(path).name or real.name, tuple(elements), str(real)))
-    streams, layouts = {}, {}
+    streams, files = {}, {}
     for table, each, head in zip(tables, found, heads, strict=True):
         streams[table] = chain(head, each.numbered_rows)
-        if each.layout and _is_direct(each.layout):
-            layouts[table.name] = each.layout
-    return Source(tables, streams.pop, layouts=layouts, notes=[each.notes for each in found])
+        if each.layout and _is_big(each.layout):
+            files[table] = _BigFile(each.layout)
+    return Source(tables, streams.pop, files=files, notes=[each.notes for each in found])
 
 
-def _is_direct(layout: Layout) -> bool:
+def _is_big(layout: Layout) -> bool:
+    # DuckDB would take such a path for a pattern of files.
     is_pattern = re.search(r"[*?\[]", str(layout.path.resolve()))
-    return layout.path.stat().st_size >= MIN_DIRECT_BYTES and not is_pattern and layout.is_plain()
+    return layout.path.stat().st_size >= MIN_DIRECT_BYTES and not is_pattern
 
 
 def _elements(table: TableRows, head: Sequence[tuple[int, Sequence[str]]]) -> Iterator[Element]:

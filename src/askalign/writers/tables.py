@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 lazy import polars as pl
@@ -17,7 +16,7 @@ lazy from xlsxwriter.exceptions import FileCreateError
 from askalign.errors import InputError
 from askalign.writers.files import TABLE_ENDINGS, check_place, ending, replacing
 
-Rows = Iterable[Sequence[object]]
+type Rows = Iterable[Sequence[object]]
 
 _CELLS_A_PART = 500_000
 
@@ -29,7 +28,18 @@ def check_table(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
 
 
 def write_table(path: str | Path, header: Sequence[str], rows: Rows) -> None:
-    """Write rows as they come, in the format that the file's ending names. None is empty."""
+    """Write rows as they come, with their values unchanged, whole or not at all.
+
+    Args:
+        path: Its ending picks the format: `.csv`, `.tsv`, `.jsonl`, `.parquet` or `.xlsx`.
+        header: The columns' names.
+        rows: One value for each column. None is an empty cell.
+
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_table(file := Path(folder, "t.csv"), ["id", "note"], [["007", None]])
+    ...     file.read_text()
+    'id,note\\n007,\\n'
+    """
     path = Path(path)
     end = ending(path, TABLE_ENDINGS)
     check_place(path)
@@ -52,9 +62,7 @@ def write_delimited(
 ) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(preamble)
-        # Told to end lines with "\n", Python 3.11 would leave a lone "\r" in a value unquoted.
-        lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
-        writer = csv.writer(lines, delimiter=delimiter)
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerow(header)
         writer.writerows(rows)
 

@@ -83,13 +83,9 @@ def _native_pattern(format: DateFormat) -> str:
 
 
 def _is_padded(format: DateFormat, cell: str) -> str:
-    """The test for a date whose day and month have two digits each."""
-    pieces = (_GLOBS.get(p, "[0-9]" * 2) if p in format.codes else _glob(p) for p in format.parts)
-    return f"{cell} GLOB {literal(''.join(pieces))}"
-
-
-def _glob(text: str) -> str:
-    return re.sub(r"[*?\[]", r"[\g<0>]", text)
+    """The test for a date of this century at its full width. Parsing it tests the digits."""
+    pieces = ({"%Y": "20__"}.get(p, "__") if p in format.codes else p for p in format.parts)
+    return f"{cell} LIKE {literal(''.join(pieces))} AND NOT CONTAINS({cell}, ' ')"
 
 
 def _strptime(format: DateFormat, type: str, cell: str) -> str:
@@ -116,7 +112,7 @@ def _has_shape(format: DateFormat, cell: str) -> str:
     pieces = []
     for at, part in enumerate(format.parts):
         if part not in format.codes:
-            pieces.append(_glob(part).replace(" ", " *"))
+            pieces.append(re.sub(r"[*?\[]", r"[\g<0>]", part).replace(" ", " *"))
         elif part in _GLOBS or not format.is_packed(at):
             pieces.append(_GLOBS.get(part, "[0-9]*" if part in dates.DIGIT_CODES else "[^0-9]*"))
         else:

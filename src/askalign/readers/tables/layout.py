@@ -1,5 +1,6 @@
 """How a delimited file is written, for readers other than ours."""
 
+import re
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -71,11 +72,12 @@ class Layout:
             if b'"' in unpaired or _has_space_beside_quote(block, separator):
                 return False
         ignored = separator + b'"' + _BYTES_OF_SPACES
-        content = b"\n" + block.translate(None, ignored)
-        if block and not block.endswith(b"\n"):
-            content += b"\n"
-        skipped = [b"", *(header.translate(None, ignored + b"\n") for header in headers)]
-        return not any(b"\n" + line + b"\n" in content for line in skipped)
+        # One search for a line that is empty or a header, once those bytes are passed over.
+        gap = b"[%s]*+" % re.escape(ignored)
+        spelt = (header.translate(None, ignored + b"\n") for header in headers)
+        skipped = [b"", *(b"".join(re.escape(bytes([b])) + gap for b in line) for line in spelt)]
+        ending = b"" if not block or block.endswith(b"\n") else b"\n"
+        return not re.search(b"\n%s(?:%s)\n" % (gap, b"|".join(skipped)), b"\n" + block + ending)
 
 
 def _has_space_beside_quote(block: bytes, separator: bytes) -> bool:
