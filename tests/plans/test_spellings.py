@@ -38,6 +38,7 @@ NUMBERS = [
     lambda n: spelt(n, ",", ".", "R$ {}"),
     lambda n: spelt(n, ",", ".", negative="{}-"),
     lambda n: spelt(abs(n), ".", ",") + (" DR" if n < 0 else " CR"),
+    lambda n: spelt(n, negative="\u2013{}"),
     lambda n: f" {n:+} ",
     indian,
 ]
@@ -47,6 +48,7 @@ ENDINGS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 DAYS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%-d.%-m.%y", "%d/%m/%Y", "%-m/%-d/%Y", "%m/%d/%y"),
     *("%d-%m-%Y", "%Y%m%d", "%d%m%Y", "%d-%b-%y", "%d %B %Y", "%b %-d, %Y", "%A, %B %d, %Y"),
+    "%Y年%-m月%-d日",
     lambda d: d.strftime("%d%b%Y").upper(),
     lambda d: f"{d.day}. {GERMAN.split()[d.month - 1]} {d.year}",
     lambda d: f"{d.day} {FRENCH.split()[d.month - 1]} {d.year}",
@@ -56,6 +58,7 @@ DAYS = [
 MOMENTS = [
     *("%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S.%f", "%Y-%m-%dT%H:%M:%S.%fZ", "%d.%m.%Y %H:%M:%S"),
     *("%-m/%-d/%Y %-I:%M:%S %p", "%Y%m%d%H%M%S", "%a, %d %b %Y %H:%M:%S GMT"),
+    "%d-%b-%y %I.%M.%S.%f %p",
     lambda d: str(round((d - datetime(1970, 1, 1)).total_seconds())),
     lambda d: str(round((d - datetime(1970, 1, 1)).total_seconds() * 1000)),
 ]
@@ -107,6 +110,8 @@ def test_every_digit_is_kept(job):
         ("2019-03-31", "DATE", ["2019-03-31 10:00", "epoch", "19-03-31", "2019-02-30"]),
         ("2019-03-31 10:00:00", "TIMESTAMP", ["2019-03-31 10:00:00+02", "2019-03-31 25:00"]),
         ("yes", "BOOLEAN", ["maybe", "2"]),
+        ("1.5", "REAL", ["abc", "½", "1.2.3", "5,-", "-"]),
+        ("5,25-", "REAL", ["5,-"]),
         ("abc", "VARCHAR(3)", ["abcd"]),
     ],
 )
@@ -133,6 +138,29 @@ def test_the_sql_stops_on_a_bad_value_too(job, engines, good, sql_type, bad):
         database.execute(f"CREATE TABLE src AS SELECT '{bad}' AS v")
         with open("load.sql") as file, pytest.raises(Exception, match=f"{bad}|out of range"):  # noqa: PTH123
             database.execute(file.read()).fetchall()
+
+
+@pytest.mark.parametrize(
+    ("sql", "cell", "result"),
+    [
+        ("cast(v AS int)", "1.7", None),
+        ("v::decimal(4, 1)", "1.25", None),
+        ("v::decimal(4, 1)", "1.2", "1.2"),
+        ("v::date", "19-03-31", None),
+        ("1 / v", "0", None),
+        ("coalesce(as_number(v), 0)", "x", None),
+        ("case when v <> 'x' then v / 8 else 0 end", "3", "0.375"),
+        ("2020-01-02", "", "2020-01-02"),
+        ("007", "", "007"),
+    ],
+)
+def test_typed_sql_has_no_silent_traps(job, sql, cell, result):
+    drafted = job({"id": "a", "v": [cell]}, "x TEXT", "v=x").edit("x: v", f"x: {sql}")
+    if result is None:
+        with pytest.raises(RowsRefused):
+            drafted.apply()
+    else:
+        assert drafted.column() == [result]
 
 
 def test_a_column_that_an_engine_cannot_express_is_named(job):

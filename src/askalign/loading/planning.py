@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -18,8 +18,9 @@ from askalign.loop.verifiers import make_verifiers
 from askalign.plans.drafting.conversions import HOW, MAX_MAPPED
 from askalign.plans.drafting.value_maps import PLACEHOLDERS, onto
 from askalign.plans.file import parse_plan
-from askalign.plans.plan import OpenItem, Plan
+from askalign.plans.plan import Fill, OpenItem, Plan
 from askalign.plans.prompt import expression_in, expression_prompt
+from askalign.plans.saving import fill_inputs
 from askalign.plans.sql.binding import bind
 from askalign.plans.tables import Tables
 from askalign.privacy import hidden_ids
@@ -77,19 +78,40 @@ def write_plan(
         draft = _with_every_value(draft, alignment, source)
     plan = _write(alignment, path, draft)  # Now, since a model may give out.
     asker = _Asker(alignment, options, draft)
-    for step, column in dict.fromkeys(item[:2] for item in plan.open_items if item.column):
-        if column in getattr(draft.steps.get(step), "columns", ()):
-            asker.ask([item for item in plan.open_items if item[:2] == (step, column)])
-            plan = _write(alignment, path, asker.draft)
+    by_column: dict[tuple[str, str], list[OpenItem]] = {}
+    for item in plan.open_items:
+        by_column.setdefault(item[:2], []).append(item)
+    for (step, column), items in by_column.items():
+        if step in draft.steps and column in draft.steps[step].columns:
+            asker.ask(items)
+        if asker.draft is not draft:  # At once, so that nothing paid for is lost.
+            draft = asker.draft
+            plan = _write(alignment, path, draft)
     lines = [
         f"{path}: asking {account.verifier.name} about it cost "
         f"{Budget(account.spent[account.left.unit], account.left.unit)}"
         for account in asker.accounts
         if account.spent.pairs
     ]
+    lines += (f"{path}: {remark}" for remark in _stale(plan, draft, alignment))
     if items := plan.open_items:
         lines += [f"{path}: settle these before you apply it:", *(f"  {item}" for item in items)]
     return lines
+
+
+def _stale(plan: Plan, draft: Plan, alignment: Alignment) -> Iterator[str]:
+    """Edits that were kept, though the inputs or the mapping have moved on."""
+    source, target = Tables(alignment.source), Tables(alignment.target)
+    known = {name for table in source for name in table.columns}
+    drafted = {(step, column): fill for step, column, fill in draft.fills()}
+    for step, column, fill in plan.fills():
+        wanted = fill_inputs(drafted.get((step, column), Fill()), known)
+        if fill.sql and wanted and wanted.isdisjoint(fill_inputs(fill, known)):
+            yield f"{step}.{column} stays as edited; the mapping has {', '.join(sorted(wanted))}"
+    try:
+        bind(plan, source, target)
+    except InputError as error:
+        yield str(error).removeprefix(f"{plan.name}: ")
 
 
 def _write(alignment: Alignment, path: Path, draft: Plan) -> Plan:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from askalign.errors import InputError
 
-MINUS = "\u2212"
+# The minus sign, and the dash that word processors put for it.
+MINUS, DASH = "\u2212", "\u2013"
 SPACES = " \u00a0\u202f\u2009"
 # Marks between thousands that stand for each other.
 _ALIKE = {" ": SPACES, "'": "'\u2019"}
@@ -87,17 +88,19 @@ class NumberSpelling:
         dropped = dict.fromkeys(filter(None, (self.before, self.after, *marks, *spaces)), "")
         plain = (*dropped.items(), *([(",", ".")] if self.point == "," else []))
 
-        sign = f"[-+{MINUS}]?" if self.negative == MINUS else "[-+]?"
+        sign = f"[-+{MINUS}{DASH}]?" if self.negative == MINUS else "[-+]?"
         start = f"({sign}{before}|{before}{sign})" if before else sign
         exponent = "" if self.before or self.after else "([eE][-+]?[0-9]{1,3})?"
-        minus = ((MINUS, "-"),) if self.negative == MINUS else ()
+        minus = ((MINUS, "-"), (DASH, "-")) if self.negative == MINUS else ()
         forms = [Form(start + digits + exponent + after, plain + minus)]
         unsigned = before + digits + after
         if self.negative == ")":
             pattern = rf"{before}\({unsigned}\){after}"
             forms.append(Form(pattern, (*plain, ("(", ""), (")", "")), "-", ")"))
         elif self.negative == "-":
-            forms.append(Form(f"{unsigned}-", (*plain, ("-", "")), "-", "-"))
+            # A digit must come first: in a shop, 5,- is five and no cents.
+            ending_in_digit = unsigned.replace(f"{point}[0-9]*", f"{point}[0-9]+")
+            forms.append(Form(f"{ending_in_digit}-", (*plain, ("-", "")), "-", "-"))
         elif self.negative == "DR":
             forms.append(Form(f"{unsigned} ?DR", (("DR", ""), *plain), "-", "DR"))
             forms.append(Form(f"{unsigned} ?CR", (("CR", ""), *plain), "", "CR"))

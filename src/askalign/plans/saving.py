@@ -138,7 +138,7 @@ def _merged_columns(
     columns = {}
     for column, old in step.columns.items():
         new, untouched = fresh.get(column), drafted.get(_place(name, column)) == _content(old)
-        same_sources = new is not None and _inputs(old, known) == _inputs(new, known)
+        same_sources = new is not None and fill_inputs(old, known) == fill_inputs(new, known)
         if new is None:
             if not untouched:
                 columns[column] = old
@@ -162,7 +162,8 @@ def _merged_columns(
     }
 
 
-def _inputs(fill: Fill, known: Container[str]) -> set[str]:
+def fill_inputs(fill: Fill, known: Container[str]) -> set[str]:
+    """The names of the source columns that a fill uses or, while it is open, may use."""
     expressions = [fill.expression] if fill.sql else fill.choices.values()
     return {name for expression in expressions for name in named_columns(expression, known)}
 
@@ -183,5 +184,5 @@ def _left_over(plan: Plan, source: Tables, target: Tables) -> Iterator[str]:
         yield from remark(f"{name}, left empty", [c for c in left if not left[c]])
     if len(source) == 1:
         known = source[""].columns
-        used = {name for *_, fill in plan.fills() for name in _inputs(fill, known)}
+        used = {name for *_, fill in plan.fills() for name in fill_inputs(fill, known)}
         yield from remark("Not used", [name for name in known if name not in used])

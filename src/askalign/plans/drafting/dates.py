@@ -1,6 +1,7 @@
 """Drafting how text becomes a date: its format, its century, its time of day and its zone."""
 
 import re
+from dataclasses import replace
 from datetime import date, datetime, time
 
 from askalign.plans.dates import COUNTED, FIRST_YEAR, DateFormat
@@ -13,6 +14,7 @@ _BIRTH = re.compile(r"birth|\bdob\b|born|geburt|geboorte|naissance|nacimiento")
 # A year of two digits that would lie further ahead than this may as well lie in the past.
 _YEARS_AHEAD = 15
 _CALENDAR = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H"}
+_NANOSECONDS = re.compile(r"([.][0-9]{6})0*[1-9][0-9]*")
 _OFFSET = re.compile(r":\d\d(\.\d+)? ?[-+](?!00:?(00)?$)\d\d:?(\d\d)?$")
 
 
@@ -21,6 +23,13 @@ def to_date(origin: Origin, into: Column, target: Table) -> Guess | None:
     cells = origin.distinct
     if not cells:
         return origin.text
+    if into.type is Type.TIME and all(re.fullmatch(r"\d{4}|\d{6}", cell) for cell in cells):
+        return origin.text.then(_reader(sorted({"%H%M%S"[: len(cell)] for cell in cells})))
+    if into.is_declared and any(map(_NANOSECONDS.search, cells)):
+        question = f"{origin.name} has digits beyond microseconds, which cannot be kept."
+        text = origin.text.ask(question, {"drop them": _to_microseconds})
+        cells = [_NANOSECONDS.sub(r"\1", cell) for cell in cells]
+        origin = replace(origin, text=text, cells=cells)
     orders = date_formats(cells, date_order(origin.table, origin.column))
     if not orders:
         return None
@@ -78,6 +87,10 @@ def calendar_code(column: Column) -> str:
     """For a column of whole numbers such as `year_of_birth`, the part of a date that it holds."""
     named = [code for word, code in _CALENDAR.items() if word in words(column.name).split()]
     return named[0] if len(named) == 1 and column.type is Type.INTEGER else ""
+
+
+def _to_microseconds(sql: str) -> str:
+    return rf"regexp_replace({sql}, '([.][0-9]{{6}})[0-9]+', '\1')"
 
 
 def _uses(formats: list[DateFormat], code: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from askalign.plans import dates
 from askalign.plans.dates import DateFormat
 from askalign.plans.drafting.units import unit_named
-from askalign.plans.numbers import MINUS, SPACES, NumberSpelling
+from askalign.plans.numbers import DASH, MINUS, SPACES, NumberSpelling
 from askalign.plans.tables import Column, Table
 from askalign.schema import DataType
 
@@ -30,12 +30,14 @@ _NUMBER = re.compile(
 )
 _CURRENCY = re.compile(r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|R|Rs\.?|lei|%")
 _TIME = re.compile(
-    r"(?<![\d:])\d\d?:\d\d(?P<seconds>:\d\d(\.\d+)?)?(?![\d:])(?P<half> ?[ap]m)?"
+    # Points divide a time only after a date, as Oracle and Finns write it.
+    r"((?<![\d:])\d\d?(?=:)|(?<=\d )\d\d?(?=\.\d\d(\.\d\d(\.\d+)?)?( ?[ap]m)?$))(?P<mark>[:.])\d\d"
+    r"(?P<seconds>(?P=mark)\d\d(\.\d+)?)?(?![\d:])(?P<half> ?[ap]m)?"
     r"(?P<zone> ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?))?",
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)\w*\.?|\w+tag|mittwoch")
-_FILLERS = ("st", "nd", "rd", "th", "er", "t", "of", "at", "de", "del", "um", "uhr")
+_FILLERS = ("st", "nd", "rd", "th", "er", "t", "of", "at", "de", "del", "um", "uhr", *"年月日")
 _ISO = re.compile(rf"{dates.ISO_DATE}([T ]{dates.ISO_TIME})?|{dates.ISO_TIME}")
 # Plausible counts: of days from 1927 to 2063, and of seconds from 1973 on.
 _COUNTS = {"excel": r"[1-5]\d{4}(\.\d+)?", "unix": r"\d{9,10}(\.\d+)?", "unix ms": r"\d{12,13}"}
@@ -51,7 +53,7 @@ def number_spellings(cells: Collection[str], point: str = "") -> list[NumberSpel
     Args:
         point: The decimal mark to go by where the cells leave it open.
     """
-    found = list(filter(None, map(_NUMBER.fullmatch, cells)))
+    found = list(filter(None, (_NUMBER.fullmatch(c.replace(DASH, MINUS)) for c in cells)))
     before, after = (_commonest_mark(each[side] for each in found) for side in ("before", "after"))
     signs = Counter(
         ")" if ")" in each[0] else MINUS if MINUS in each[0] else each["close"].replace("CR", "DR")
@@ -112,6 +114,7 @@ def _format(cell: str, order: str) -> str | None:
     time = ""
     if found := _TIME.search(cell):
         time = ("%I:%M" if found["half"] else "%H:%M") + ":%S" * bool(found["seconds"])
+        time = time.replace(":", found["mark"])
         for group, code in (("half", "%p"), ("zone", "%z")):
             time += " " * found[group].startswith(" ") + code if found[group] else ""
         cell = f"{cell[: found.start()]}\0{cell[found.end() :]}"

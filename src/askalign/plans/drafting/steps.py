@@ -243,6 +243,7 @@ def _step(draft: _Draft) -> Step:
             columns[column.name] = replace(fill, sql=names.get(fill.sql, fill.sql))
         elif column.needs_value and not column.declaration.fills_itself:
             choices = {value: literal(value) for value in column.permitted[:_MOST_CHOICES]}
+            choices |= {"random": "uuid()"} if column.type is Type.UUID else {}
             question = "Required, and nothing fills it. Answer with a column or a constant."
             columns[column.name] = Fill(question=question, choices=choices)
     identities = zip(*(column.cells for _, column in draft.identity), strict=False)

@@ -11,7 +11,7 @@ from askalign.plans.sql.functions import FALSE_WORDS, TRUE_WORDS
 
 # These say that there is no value, at least where a number or a date should be.
 PLACEHOLDERS = {"na", "n/a", "#n/a", "nan", "nat", "null", "(null)", "none", "\\n", "<na>"}
-PLACEHOLDERS |= {"-", "--", "\u2013", "\u2014", "?", "."}
+PLACEHOLDERS |= {"-", "--", "\u2013", "\u2014", "?", ".", "0000-00-00", "0000-00-00 00:00:00"}
 _OPPOSITES = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
@@ -67,7 +67,12 @@ def onto(values: Sequence[str], permitted: Sequence[str], *, label: str = "") ->
         if all(truth(value) is not None or len(value) > 2 for value in rest):
             found |= {value: meaning[truth(value)] for value in rest if truth(value) is not None}
         named = set(words(label).split())
-        found |= {v: meaning[True] for v in rest if v not in found and words(v) in named}
+        # In `not_active` or `no_mail`, a word stands for its opposite.
+        named = set() if named & {"not", "no", "non"} else named
+        for value in (value for value in rest if value not in found):
+            plain = re.sub(r"^(in|un|non|not|no) ?", "", words(value))
+            if words(value) in named or plain in named:
+                found[value] = meaning[words(value) in named]
     rest = [value for value in rest if value not in found]
     options = {
         value: [p for p in permitted if _abbreviates(value, p) or _abbreviates(p, value)]

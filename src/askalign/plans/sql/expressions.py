@@ -9,6 +9,7 @@ from sqlglot.dialects import Dialect
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError, UnsupportedError
 
 from askalign.errors import InputError
+from askalign.plans.dates import ISO_DATE, ISO_TIME
 from askalign.plans.sql.engine import DUCKDB, POSTGRES, SQLITE, Engine, Inexpressible, identifier
 from askalign.plans.sql.functions import FUNCTIONS, Call, exact_number
 from askalign.plans.tables import Column, Table, closest, hint
@@ -39,8 +40,11 @@ _PORTABLE = (
 )
 _IN_POSTGRES = (
     *(exp.Upper, exp.Lower, exp.Like, exp.ILike, exp.SplitPart, exp.RegexpReplace, exp.Greatest),
-    *(exp.Least, exp.CurrentTimestamp, exp.Floor, exp.Ceil, exp.DataTypeParam, exp.MD5),
+    *(exp.Least, exp.CurrentTimestamp, exp.Floor, exp.Ceil, exp.DataTypeParam, exp.MD5, exp.Uuid),
 )
+# SQL would make 2017 of 2020-01-02, 7 of 007, and 1.1 of 1.10.
+_LOOKS_CONSTANT = re.compile(rf"{ISO_DATE}([T ]{ISO_TIME})?|{ISO_TIME}|0\d+|\d+\.\d*0")
+_NUMERIC_TYPES = exp.DataType.INTEGER_TYPES | exp.DataType.REAL_TYPES
 _SQLITE_CASTS = ("text", "varchar", "date", "time")
 
 
@@ -99,6 +103,8 @@ class Scope:
         whole = self._find("", text) or self._find(*text.partition(".")[::2])
         if whole:
             return exp.column(whole[1], whole[0], quoted=True)
+        if _LOOKS_CONSTANT.fullmatch(text):
+            return exp.Literal.string(text)
         tree = _parsed(text).copy()
         for node in list(tree.find_all(exp.Column)):
             table = ".".join(part.name for part in node.parts[:-1])
@@ -134,6 +140,10 @@ class Scope:
     def _reader(self, node: exp.Column) -> str:
         """Source values are text. This is what reads one that is used as a number or a date."""
         parent, type = node.parent, self.column(node).element.type
+        # DuckDB's own cast would round 1.7 to 2, and read 19-03-31 as a day of the year 19.
+        if isinstance(parent, exp.Cast) and not isinstance(parent, exp.TryCast):
+            is_date = parent.to.is_type("date", "timestampntz", "timestamp", "datetime")
+            return "as_number" if parent.to.this in _NUMERIC_TYPES else "as_date" * is_date
         if isinstance(parent, _ORDERINGS) and type is DataType.DATE:
             return "as_date"
         numeric = isinstance(parent, _ORDERINGS) and type in (DataType.INTEGER, DataType.NUMBER)
@@ -165,6 +175,15 @@ def _scale(tree: Tree) -> int:
         factors += all(side.find(exp.Column) for side in sides)
         spare -= sum(len(side.name.partition(".")[2]) for side in sides if side.is_number)
     return max(min(_MOST_DECIMALS, spare // factors), 0)
+
+
+def _cast_scale(node: Tree | None, otherwise: int) -> int:
+    """The decimals that a cast keeps, if the node is one that could round."""
+    if isinstance(node, exp.Cast) and node.to.this in exp.DataType.INTEGER_TYPES:
+        return 0
+    if isinstance(node, exp.Cast) and node.to.is_type("decimal"):
+        return int([*(size.name for size in node.to.expressions), "0", "0"][1])
+    return otherwise
 
 
 def _check_portable(tree: Tree, engine: Engine) -> None:
@@ -201,7 +220,9 @@ def to_sql(tree: Tree, engine: Engine, column_sql: ColumnSql) -> str:
         if isinstance(node, exp.Column):
             return exp.Var(this=column_sql(node.table, node.name))
         if function_name(node) == "as_number":
-            return exp.Var(this=exact_number(engine, expanded(node), scale))
+            return exp.Var(
+                this=exact_number(engine, expanded(node), _cast_scale(node.parent, scale))
+            )
         if function_name(node) in FUNCTIONS:
             return exp.Var(this=expanded(node))
         if function_name(node) == NEW_KEY:

@@ -106,7 +106,8 @@ def plain_number(engine: Engine, text: str, spelling: NumberSpelling) -> str:
 
 
 def _is_digits(cell: str) -> str:
-    return f"{cell} NOT GLOB '*[^0-9]*' AND {cell} <> ''"
+    """For DuckDB, whose GLOB negates with `!` where SQLite's does with `^`."""
+    return f"{cell} NOT GLOB '*[!0-9]*' AND {cell} <> ''"
 
 
 def has_scale(text: str, scale: int) -> str:
