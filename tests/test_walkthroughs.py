@@ -1,15 +1,15 @@
 """Runs the commands of the walk-throughs as they are printed."""
 
-import csv
 import os
 import pty
 import re
 import select
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import openpyxl
@@ -61,39 +61,49 @@ def fill_in(path, reference):
     return verdicts
 
 
+def edit_plan(diff):
+    old, new = ([line[1:] for line in diff.splitlines() if line[0] == sign] for sign in "-+")
+    lines = Path("plan.yaml").read_text().splitlines()
+    lines[lines.index(*old)] = "\n".join(new)
+    Path("plan.yaml").write_text("\n".join([*lines, ""]))
+
+
+def run(words):
+    if words[0] in ("match", "review") and "--verifier" not in words:
+        words = [*words, "--verifier", "none"]
+    if words[0] == "review":
+        return review_and_quit(words).replace("\r\n", "\n")
+    result = CliRunner().invoke(app, words, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
 def follow(page, reference):
     """Return the colleague's verdicts. Whatever the page quotes must have been printed."""
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    commands = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
-    printed = ""
-    for program, *words in map(shlex.split, commands.splitlines()):
-        assert program == "askalign"
-        if words[0] in ("match", "review") and "--verifier" not in words:
-            words += ["--verifier", "none"]
-        if "--known" in words:
-            verdicts = fill_in(words[words.index("--known") + 1], reference)
-        if words[0] == "review":
-            printed += review_and_quit(words)
-        else:
-            result = CliRunner().invoke(app, words, catch_exceptions=False)
-            assert result.exit_code == 0, result.output
-            printed += result.output
-    for quoted in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
-        assert quoted in printed
+    text, printed = (ROOT / "docs" / page).read_text(encoding="utf-8"), ""
+    for language, block in re.findall(r"```(\w*)\n(.*?)```", text, re.DOTALL):
+        if language == "text":
+            assert block in printed
+        elif language == "diff":
+            edit_plan(block)
+        elif language == "sh":
+            for program, *words in map(shlex.split, block.replace("\\\n", "").splitlines()):
+                assert program == "askalign"
+                if "--known" in words:
+                    verdicts = fill_in(words[words.index("--known") + 1], reference)
+                printed += run(words)
     return verdicts
 
 
 def test_the_data_engineer():
-    verdicts = follow("walkthrough-tables.md", "supplier-catalogue.reference.tsv")
-    for month, gone in (("january", ()), ("february", ("weight", "remark"))):
-        chosen = {row[:2] for row in read_mapping(f"{month}.tsv")}
-        assert all((pair in chosen) == yes for pair, yes in verdicts.items() if pair[0] not in gone)
-        given = Path(f"supplier-{month}.csv").read_text().splitlines()
-        written = Path(f"products-{month}.csv").read_text().splitlines()
-        assert written[0].startswith("sku,title,brand,barcode,")
-        rows = zip(csv.DictReader(given, delimiter=";"), csv.DictReader(written), strict=True)
-        for before, after in rows:
-            assert all(before[s] == after[t.removeprefix("product.")] for s, t in chosen)
+    follow("walkthrough-tables.md", "supplier-catalogue.reference.tsv")
+    query = "SELECT sku, cost_price, weight_kg, stock, made_in, colour FROM product ORDER BY sku"
+    with closing(sqlite3.connect("shop.db")) as shop:
+        rows = shop.execute(query).fetchall()
+    assert len(rows) == 9
+    assert rows[0] == ("00412", 4.1, 0.21, 140, "DE", None)
+    assert rows[6] == ("02204", 3.9, 5, 600, "NA", None)
+    assert rows[8] == ("03001", 2.95, 0.18, 300, "GB", "green")
 
 
 def test_the_ontology_curator():

@@ -75,7 +75,7 @@ def write_plan(
     """
     draft = plan_of(alignment)
     if source is not None and not isinstance(source, Schema):
-        draft = _with_every_value(draft, alignment, source)
+        draft = with_every_value(draft, alignment, source)
     plan = _write(alignment, path, draft)  # Now, since a model may give out.
     asker = _Asker(alignment, options, draft)
     by_column: dict[tuple[str, str], list[OpenItem]] = {}
@@ -121,7 +121,7 @@ def _write(alignment: Alignment, path: Path, draft: Plan) -> Plan:
     return parse_plan(text, str(path))
 
 
-def _with_every_value(draft: Plan, alignment: Alignment, given: Input) -> Plan:
+def with_every_value(draft: Plan, alignment: Alignment, given: Input) -> Plan:
     """Add to the value maps the values that the sample missed."""
     sampled = Tables(alignment.source)
     wanting = [

@@ -88,6 +88,8 @@ class Engine:
         if self.name == SQLITE:
             return f"JSON_EXTRACT('0', {message})"
         # DuckDB's error() cannot be caught row by row, and PostgreSQL has none.
+        if type in ("INTEGER", "BIGINT", "BOOLEAN", "UUID"):
+            return f"CAST({message} AS {type})"
         stop = f"CAST(CAST({message} AS INTEGER) AS TEXT)"
         return stop if type == "TEXT" else f"CAST({stop} AS {type})"
 
@@ -98,7 +100,7 @@ class Engine:
             if len(rules) > 1:
                 raise Inexpressible("several spellings in one column")
             return rules[0].convert(tidy)
-        if self.name == SQLITE:
+        if self.name != DUCKDB:
             return self.let(tidy, lambda name: self._cases([name], rules, why, type))
         # Few cells need trimming, and it costs as much as converting them.
         return self._cases([text, tidy] if self.tuned else [tidy], rules, why, type)

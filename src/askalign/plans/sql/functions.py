@@ -84,6 +84,8 @@ class Function(NamedTuple):
 
 def plain_number(engine: Engine, text: str, spelling: NumberSpelling) -> str:
     """The number as text in SQL's own spelling, with every digit kept."""
+    if engine.name == POSTGRES and spelling == NumberSpelling():
+        return tidied(text)  # Its own cast refuses all else.
 
     def convert(form: Form, cell: str) -> str:
         plain = replaced(cell, form.replacements)

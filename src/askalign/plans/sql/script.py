@@ -92,6 +92,9 @@ class _Writer:
         for column in columns:
             value, todo = self.column(step, column, joins)
             name = self.finished(self.column_name(step.target, column))
+            fill = step.fillings[column.name].fill if column.name in step.fillings else None
+            if fill and not todo and "(" in value.removeprefix("CAST("):
+                lines.append(f"  -- {' '.join(fill.expression.split())}\n")
             comma = "" if column is columns[-1] else ","
             lines.append(f"  {value} AS {name}{comma}{f'  -- TODO: {todo}' if todo else ''}\n")
         try:
