@@ -1,1 +1,1 @@
-"""Links between terms that need not be equivalences, and their coherence with both hierarchies."""
+"""Links between terms by any relation, and their coherence with both hierarchies."""

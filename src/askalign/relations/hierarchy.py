@@ -1,7 +1,7 @@
 """Both inputs' hierarchies as sparse matrices over the numbers of an `ElementIndex`."""
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csr_array, eye_array
 
 from askalign.matchers.index import ElementIndex
 from askalign.schema import LinkType
@@ -28,8 +28,3 @@ class Hierarchy:
         # These two count the term itself.
         self.ancestor_counts: Floats = self.lineage.sum(axis=1)
         self.descendant_counts: Floats = self.lineage.sum(axis=0)
-
-
-def averaging(rows: csr_array) -> csr_array:
-    """The matrix with each row scaled to add up to one, if it has entries."""
-    return csr_array(diags_array(1 / np.maximum(rows.sum(axis=1), 1e-9)) @ rows)

@@ -1,4 +1,4 @@
-"""The conventions of classifications' labels: exclusions, and classes for whatever is left."""
+"""Conventions of labels: exclusions, classes for whatever is left, and more or less."""
 
 import re
 from dataclasses import replace
@@ -7,13 +7,22 @@ from askalign.schema import Element, Name, Schema
 
 # `Fruit (except citrus)` is the one place where citrus does not belong.
 _EXCLUSION = re.compile(
-    r"\((?:except|excluding|excl\b|other than)[^()]*\)|\b(?:except|excluding|excl\.|other than) [^;]*",
+    r"\((?:except|excluding|excl\b|other than)[^()]*\)"
+    r"|\b(?:except|excluding|excl\.|other than) [^;]*",
     re.IGNORECASE,
 )
 _RESIDUAL = re.compile(
-    r"\b(?:(?:all )?other(?: and)?(?: specified)?|miscellaneous|misc|unspecified|not otherwise specified"
+    r"\b(?:(?:all )?other(?: and)?(?: specified)?|miscellaneous|misc|unspecified"
+    r"|not otherwise specified"
     r"|not elsewhere (?:classified|specified)|n\.e\.[cs]|(?-i:NEC|NOS))\b\.?",
     re.IGNORECASE,
+)
+_MORE = re.compile(
+    r"\b(increas|elevat|rais|high|excess|enlarg|large|long|prolong|hyper|macro|thick|wide)"
+)
+_LESS = re.compile(
+    r"\b(decreas|reduc|low\b|lowered|deficien|small|short|absen|hypo|micro|thin|narrow|diminish"
+    r"|lack|loss)"
 )
 
 
@@ -45,3 +54,12 @@ def with_core_labels(schema: Schema) -> Schema:
         return replace(element, names=(Name(text, *element.names[0][1:]), *element.names[1:]))
 
     return replace(schema, elements=tuple(map(cut, schema)))
+
+
+def direction(text: str) -> int:
+    """1 if a name in lower case speaks of more than is usual, -1 if of less, and else 0.
+
+    >>> direction("raised glucose"), direction("hypoglycemia"), direction("glucose")
+    (1, -1, 0)
+    """
+    return bool(_MORE.search(text)) - bool(_LESS.search(text))

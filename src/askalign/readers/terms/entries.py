@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from askalign.readers.tables.cells import clean
-from askalign.readers.tables.grids import Numbered
+from askalign.readers.tables.grid import Numbered
 from askalign.readers.terms.roles import Role
 from askalign.schema import DataType
 

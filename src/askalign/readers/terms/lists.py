@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from askalign.errors import InputError
-from askalign.readers.tables.grids import Grid
+from askalign.readers.tables.grid import Grid
 from askalign.readers.terms.entries import Entry, read_entries
 from askalign.readers.terms.parents import Parents
 from askalign.readers.terms.roles import Columns, Role, column_roles

@@ -1,0 +1,132 @@
+"""Each term's best link by any relation: an exact term, or else the nearest broader one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from askalign.alignment import COMPETITION
+from askalign.errors import InputError
+from askalign.inference.matching.belief import MatchingBelief
+from askalign.matchers.background import with_synonyms
+from askalign.matchers.clues import clues
+from askalign.matchers.ends import NO_PAIRS, among, positions
+from askalign.matchers.index import ElementIndex
+from askalign.matchers.profiles.embeddings import MULTILINGUAL, _language
+from askalign.matchers.triplets import synonym_triplets
+from askalign.matchers.vectors import group_max
+from askalign.models.encoder import ENGLISH, load_encoder
+from askalign.models.tuning import tuned
+from askalign.proposals.proposal import Proposal
+from askalign.questions import Ids
+from askalign.readers import Input, read_schema
+from askalign.readers.mappings.mapping_set import MappingSet
+from askalign.relations.arrays import ranks
+from askalign.relations.candidates import TermCandidates
+from askalign.relations.evidence import term_evidence
+from askalign.relations.model import LinkModel, shipped_model
+from askalign.relations.profiles import Embed, TermProfiles
+from askalign.schema import Relation, Schema
+from askalign.support.arrays import Floats, Ints, Mask
+
+# A source whose best link is less likely than this has no match.
+MIN_LINKED = 0.1
+CROSS_REFERENCES = "cross-references"
+# In log-odds, how far a cross-reference of full strength puts its pair ahead of all rivals.
+_XREF_LEAD = 3.5
+# The loop stays quick with this many candidates. Each source keeps at least `_MIN_KEPT`.
+_ROOM, _MIN_KEPT = 150_000, 10
+_TARGET_SHARING = {"auto": 1.0, "many-to-one": 1.0, "one-to-one": 0.0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linking:
+    """Proposes at most one link for each source, and apart from that, the link's relation.
+
+    The options are those of `Matching`.
+    """
+
+    cardinality: str = "auto"
+    background: Input | None = None
+    encoder: str | None = None
+    tune: bool = False
+    only: MappingSet | None = None
+    threshold: float | None = None
+    model: LinkModel = field(default_factory=shipped_model)
+
+    def __post_init__(self) -> None:
+        if self.cardinality not in _TARGET_SHARING:
+            raise InputError(
+                f"with all relations each source gets one best link, so the cardinality cannot be "
+                f"{self.cardinality!r}: use {', '.join(_TARGET_SHARING)}, or exact relations"
+            )
+
+    def __call__(self, source: Schema, target: Schema, decided: Collection[Ids]) -> Proposal:
+        rows, notes = self.only.place(source, target) if self.only else ([], [])
+        background = None if self.background is None else read_schema(self.background)
+        for schema in (source, target):
+            if not any(element.matchable for element in schema):
+                raise InputError(f"{schema.name}: every term is obsolete, or is only context")
+        profiles = TermProfiles(*with_synonyms(source, target, background), self.encoder_for)
+        index = profiles.index
+        only = index.ends_of((row.source, row.target) for row in rows)
+        required = np.hstack([index.ends_of(decided), only])
+        cited, strengths = _cross_references(index)
+        candidates = TermCandidates.retrieve(profiles, np.hstack([required, cited]))
+        ends, evidence = candidates.ends, term_evidence(candidates)
+        parts, relations = self.model.contributions(evidence), self.model.relations(evidence)
+        if cited.size:
+            strength = group_max(strengths, positions(cited, ends), len(candidates))
+            parts[CROSS_REFERENCES] = strength * _lift(ends[0], _total(parts))
+            relations += strength[:, None] * (
+                np.equal(list(Relation), Relation.EXACT) * 0.95 + 0.0125 - relations
+            )
+
+        sizes = [len(side) for side in index.sides]
+        sharing = np.repeat([0.0, _TARGET_SHARING[self.cardinality]], sizes)
+        kept = among(ends, required)
+        if self.only:
+            # A mapping may give a source several links, and all of them may be right.
+            parts[COMPETITION] = _against_others(ends[0], _total(parts), ~kept)
+            sharing[:] = 1
+        else:
+            kept |= ranks(_total(parts), ends[0]) < max(_ROOM // len(profiles.sources), _MIN_KEPT)
+        threshold = MIN_LINKED if self.threshold is None else self.threshold
+        ends = ends[:, kept]
+        return Proposal(
+            source=source,
+            target=target,
+            pairs=index.ids(ends),
+            belief=MatchingBelief(ends, _total(parts)[kept], sharing, threshold=threshold),
+            contributions={why: part[kept] for why, part in parts.items()},
+            in_scope=among(ends, only if self.only else ends),
+            notes=tuple(notes),
+            relations=relations[kept],
+            given=bool(self.only),
+        )
+
+    def encoder_for(self, index: ElementIndex) -> Embed:
+        english = all(_language(index, side) == "en" for side in index.sides)
+        model = self.encoder or (ENGLISH if english else MULTILINGUAL)
+        if self.tune:
+            model = tuned(model, synonym_triplets(*index.schemas))
+        return load_encoder(model).embed
+
+
+def _total(parts: dict[str, Floats]) -> Floats:
+    return np.asarray(np.sum(list(parts.values()), axis=0))
+
+
+def _cross_references(index: ElementIndex) -> tuple[Ints, Floats]:
+    found = (clue for clue in clues(index) if clue.reason == CROSS_REFERENCES)
+    return next(((clue.ends, clue.strengths) for clue in found), (NO_PAIRS, np.zeros(0)))
+
+
+def _lift(sources: Ints, log_odds: Floats) -> Floats:
+    """What would put each pair well ahead of its source's other pairs, and of no link."""
+    return _XREF_LEAD - _against_others(sources, log_odds, np.ones(len(sources), bool)) - log_odds
+
+
+def _against_others(sources: Ints, log_odds: Floats, others: Mask) -> Floats:
+    """What it takes from a pair's log-odds to compete with those of its source's other pairs."""
+    return np.asarray(-np.log1p(np.bincount(sources, np.exp(log_odds) * others))[sources])
