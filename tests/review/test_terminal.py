@@ -15,8 +15,8 @@ from rich.console import Console
 
 from askalign.loop.aligner import Aligner
 from askalign.readers import read_mapping
+from askalign.review.model import Review
 from askalign.review.terminal import Interview, draw, interview
-from askalign.writers.disclosure import disclosures
 
 
 def decided(alignment):
@@ -99,12 +99,13 @@ def test_users_text_stays_text_and_fits(tmp_path):
     paths = [tmp_path / "[bold]a.csv", tmp_path / f"{'b' * 100}.csv"]
     for path in paths:
         path.write_text(f"{name},[/i]\n{value},{'w' * 500}\n", encoding="utf-8")
-    state = Interview(Aligner(*paths), remark=name)
-    state.show(state.aligner.question(name))
 
     def screen(hidden):
+        state = Interview(Review(Aligner(*paths, hide_values=hidden)))
+        state.show(state.review.aligner.question(name))
+        state.remark = name
         console = Console(file=io.StringIO(), width=80, height=24)
-        console.print(draw(state, disclosures(state.alignment, True, hidden)))
+        console.print(draw(state))
         return console.file.getvalue()
 
     shown = screen(())

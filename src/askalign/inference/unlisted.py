@@ -9,7 +9,7 @@ import numpy as np
 from askalign.support.arrays import Floats, Ints, Mask
 
 # Of the true pairs, retrieval misses about this share on the benchmarks where it has to choose.
-UNLISTED_SHARE = 0.02
+UNLISTED_SHARE = 0.015
 # The prior's shape: it counts like this many pairs found.
 PSEUDO_PAIRS = 2.0
 # An element that has a partner is this much as likely as one without to have an unlisted one.

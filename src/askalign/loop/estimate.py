@@ -113,7 +113,7 @@ def estimate(proposal: Proposal, states: Sequence[VerifierState], decisions: Dec
         states=states,
         complete=decisions.complete(proposal),
         decided=np.isinf(people) | proposal.mask(decisions.judgements),
-        relations=_relations(proposal, states, decisions),
+        relations=_relations(proposal, states, decisions, people),
     )
 
 
@@ -168,7 +168,9 @@ def _given_open_answers(
     return belief, overlap, competition + belief.competition
 
 
-def _relations(proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions) -> Ints:
+def _relations(
+    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions, people: Floats
+) -> Ints:
     """Each pair's likeliest relation, if it is linked at all."""
     relations = np.zeros(len(proposal), int)
     if proposal.relations is not None:
@@ -179,7 +181,8 @@ def _relations(proposal: Proposal, states: Sequence[VerifierState], decisions: D
                 if judgement.verdict is Verdict.YES:
                     chances[pair] *= 1 - weight
                     chances[pair, RELATIONS.index(judgement.relation)] += weight
-        relations = chances.argmax(axis=1)
+        # A pair that a person has ruled out is no link of any kind.
+        relations = chances.argmax(axis=1) * (people > -np.inf)
     for ids, judgement in decisions.judgements.items():
         if judgement.verdict is Verdict.YES and ids in proposal.positions:
             relations[proposal.positions[ids]] = RELATIONS.index(judgement.relation)

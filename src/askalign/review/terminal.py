@@ -1,7 +1,6 @@
 """The review screen: one question at a time, one key for each answer."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
 import typer
 from rich.console import Console, Group, RenderableType
@@ -10,12 +9,13 @@ from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
-from askalign.alignment import Correspondence
+from askalign.alignment import Alignment, Pair
 from askalign.loop.aligner import Aligner
-from askalign.questions import PERSON, PartnerQuestion, Side
+from askalign.questions import PartnerQuestion, Side
+from askalign.review.model import Review, wording
 from askalign.schema import Element, Kind, Relation
 from askalign.text.display import plain
-from askalign.writers.disclosure import Disclosure, disclosures
+from askalign.writers.disclosure import Disclosure
 
 CANDIDATES_SHOWN = 5
 # What tells most comes first, since a small screen cuts off the rest.
@@ -23,60 +23,53 @@ _TELLING = ("Values", "Value shapes", "Parents", "Part of", "Also called", "Desc
 _ENTER, _ESCAPE, _ERASE = ("\r", "\n"), "\x1b", ("\x7f", "\b")
 
 
-@dataclass
 class Interview:
-    """What is on the screen, and what each key does. The aligner logs each answer at once."""
+    """What is on the screen, and what each key does."""
 
-    aligner: Aligner
-    remark: str = "Each answer is saved at once, so you can stop whenever you like."
-    # Of the link that the next yes makes.
-    relation: Relation = Relation.EXACT
-    # What is being typed into the search; None when the keys are answers.
-    typing: str | None = None
-    # The questions answered so far, for undo.
-    answered: list[PartnerQuestion] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.remark = "Each answer is saved at once, so you can stop whenever you like."
+        # What is being typed into the search; None while the keys are answers.
+        self.typing: str | None = None
+        # The question that each of the review's steps answered.
+        self._answered: list[PartnerQuestion] = []
         self.show(None)
+
+    @property
+    def alignment(self) -> Alignment:
+        return self.review.alignment
 
     def show(self, again: PartnerQuestion | None) -> None:
         """Show the most useful question or, while it has not been settled, the same one again."""
-        self.alignment = self.aligner.alignment()
-        asked = [again] if again else self.aligner.ask_open()
-        self.question = next(
-            (self.aligner.question(q.element.id, q.side, candidates=20) for q in asked), None
-        )
+        aligner = self.review.aligner
+        self.question = question = again or next(iter(aligner.ask_open()), None)
         self.confirmed: dict[str, Relation] = {}
-        self.chances: dict[str, float] = {}
-        if question := self.question:
-            self.confirmed = {
-                pair[:2][1 - question.side]: pair.relation
-                for pair in self.alignment
-                if pair.decided_by == PERSON and pair[:2][question.side] == question.element.id
-            }
-            self.chances = {
-                e.id: p for e, p in zip(question.candidates, question.probabilities, strict=True)
-            }
-        self._offer(question.candidates if question else ())
+        if question:
+            id, side = question.element.id, question.side
+            self.confirmed = self.review.confirmed(side, id)
+            count = CANDIDATES_SHOWN + len(self.confirmed)
+            self.question = aligner.question(id, side, candidates=count)
+        self._offer(self.question.candidates if self.question else ())
+
+    def pair(self, candidate: Element) -> Pair | None:
+        """None for one that was found by search alone."""
+        ids = self.question.pair(candidate.id) if self.question else ("", "")
+        return next((p for p in self.alignment.alternatives(ids[0]) if p[:2] == ids), None)
 
     def _offer(self, candidates: Sequence[Element]) -> None:
         self.candidates = [e for e in candidates if e.id not in self.confirmed][:CANDIDATES_SHOWN]
-        self._suggest_relation()
-
-    def _suggest_relation(self) -> None:
-        self.relation = Relation.EXACT
-        if self.question and self.candidates and self.alignment.relations:
-            first = self.question.pair(self.candidates[0].id)
-            known = (p.relation for p in self.alignment.alternatives(first[0]) if p[:2] == first)
-            self.relation = next(known, Relation.EXACT)
+        first = self.pair(self.candidates[0]) if self.candidates else None
+        # Of the link that the next yes makes.
+        self.relation = first.relation if first else Relation.EXACT
 
     def press(self, key: str) -> None:
         if self.question and self.typing is not None:
             self._type(self.question, self.typing, key)
-        elif key.lower() == "u":
-            self._undo()
+        elif key.lower() == "u" and self._answered:
+            self.remark = f"Took back: {self.review.undo().summary}."
+            self.show(self._answered.pop())
         elif not (self.question and self._answer(self.question, key.lower())):
-            self.remark = "Press one of the keys below."
+            self.remark = "Nothing to undo." if key == "u" else "Press one of the keys below."
 
     def _type(self, question: PartnerQuestion, typed: str, key: str) -> None:
         if key in _ENTER or key == _ESCAPE:
@@ -85,58 +78,44 @@ class Interview:
                 self._offer(question.candidates)
             return
         self.typing = typed[:-1] if key in _ERASE else typed + key * key.isprintable()
-        self._offer(
-            self.aligner.search(self.typing, Side(1 - question.side))
-            if self.typing
-            else question.candidates
-        )
-
-    def _undo(self) -> None:
-        if self.answered and self.aligner.undo():
-            self.show(question := self.answered.pop())
-            self.remark = f"Took back your answer about {question.element.title}."
-        else:
-            self.remark = "Nothing to undo."
+        found = self.review.aligner.search(self.typing, Side(1 - question.side))
+        self._offer(found if self.typing else question.candidates)
 
     def _answer(self, question: PartnerQuestion, key: str) -> bool:
         """Whether the key meant anything."""
-        picks = {str(number): one for number, one in enumerate(self.candidates, 1)}
-        first, title, settled = picks.get("1"), question.element.title, True
-        if key == "/":
-            self.typing = ""
-            return True
-        if key == "r" and self.alignment.relations:
-            self.relation = [*Relation, Relation.EXACT][list(Relation).index(self.relation) + 1]
-            return True
-        if pick := picks.get("1" if key == "y" else key):
-            self.aligner.choose(question, self.confirmed | {pick.id: self.relation})
-            self.remark = f"Saved {title} = {pick.title}."
-        elif key in ("n", "+") and first:
-            row = Correspondence(*question.pair(first.id), key == "+", relation=self.relation)
-            self.aligner.decide([row])
-            self.remark, settled = (
-                f"Saved {title} = {first.title}: {'yes' if row.match else 'no'}.",
-                False,
-            )
-        elif key == "0":
-            self.aligner.choose(question, self.confirmed)
-            self.remark = f"Saved that {title} has no {'other ' * bool(self.confirmed)}partner."
-        elif key == "s":
-            self.aligner.choose(question, None)
-            self.remark = f"Skipped {title}."
-        else:
-            return False
-        self.answered.append(question)
-        self.show(None if settled else question)
+        review, side, id = self.review, question.side, question.element.id
+        pairs = {str(n): question.pair(one.id) for n, one in enumerate(self.candidates, 1)}
+        match key:
+            case "/":
+                self.typing = ""
+                return True
+            case "r" if self.alignment.relations:
+                self.relation = [*Relation, Relation.EXACT][list(Relation).index(self.relation) + 1]
+                return True
+            case _ if pair := pairs.get("1" if key == "y" else key):
+                review.match(pair, side, self.relation)
+            case "+" if pairs:
+                review.accept({pairs["1"]: self.relation})
+            case "n" if pairs:
+                review.reject([pairs["1"]])
+            case "0":
+                review.settle(side, id)
+            case "s":
+                review.skip(side, id)
+            case _:
+                return False
+        self.remark = f"Saved: {review.steps[-1].summary}."
+        self._answered.append(question)
+        self.show(question if key in "+n" else None)
         return True
 
 
-def interview(aligner: Aligner, console: Console, hide_values: Collection[str] = ()) -> None:
+def interview(aligner: Aligner, console: Console, hide_values: object = None) -> None:
     """Ask until the person quits."""
-    state = Interview(aligner)
+    state = Interview(Review(aligner))
     with console.screen() as screen:
         while True:
-            screen.update(draw(state, disclosures(state.alignment, True, hide_values)))
+            screen.update(draw(state))
             try:
                 key = typer.getchar()
             except EOFError:
@@ -147,14 +126,14 @@ def interview(aligner: Aligner, console: Console, hide_values: Collection[str] =
             state.press(key)
 
 
-def draw(state: Interview, views: Sequence[Disclosure]) -> Layout:
+def draw(state: Interview) -> Layout:
     """Fills the terminal. Only the two panels give way on a small one."""
     alignment, question = state.alignment, state.question
     title = _text(f"{alignment.source.name} → {alignment.target.name}", "bold")
     errors = (
         f"{alignment.expected_wrong:,.1f} wrong, {alignment.expected_missed:,.1f} missed expected"
     )
-    counts = Text.assemble(f"{len(state.answered):,} answered · ", (errors, "bold yellow"))
+    counts = Text.assemble(f"{len(state.review.steps):,} answered · ", (errors, "bold yellow"))
     done = Text("\n\nNo question is left that is worth your time.", "bold green", justify="center")
     legend = (Text.assemble((key, "bold cyan"), f" {does}") for key, does in _keys(state).items())
     status = (
@@ -163,7 +142,7 @@ def draw(state: Interview, views: Sequence[Disclosure]) -> Layout:
     layout = Layout()
     layout.split_column(
         Layout(_line(title, counts), size=2),
-        *(_question(state, question, views) if question else [Layout(done)]),
+        *(_question(state, question) if question else [Layout(done)]),
         Layout(status, size=1),
         Layout(Text("  ").join(legend), size=1),
     )
@@ -184,9 +163,8 @@ def _keys(state: Interview) -> dict[str, str]:
     return keys | {"u": "undo", "q": "quit"}
 
 
-def _question(
-    state: Interview, question: PartnerQuestion, views: Sequence[Disclosure]
-) -> list[Layout]:
+def _question(state: Interview, question: PartnerQuestion) -> list[Layout]:
+    views = state.review.disclosures
     own, other = views[question.side], views[1 - question.side]
     panels = [_panel(own, question.element), *(_panel(other, e) for e in state.candidates[:1])]
     row = Layout()
@@ -202,12 +180,9 @@ def _question(
     )
     for number, candidate in enumerate(state.candidates, 1):
         hint = "; ".join(fact for _, fact in _facts(other, candidate))
-        chance = _percent(state.chances.get(candidate.id, 0))
+        chance = _percent(pair.probability if (pair := state.pair(candidate)) else 0)
         table.add_row(str(number), _text(candidate.title), chance, _text(hint))
-    title = question.element.title
-    asked = f"Where does {title} go?" if question.side is Side.SOURCE else f"What fills {title}?"
-    if question.element.kind is not Kind.COLUMN:
-        asked = f"What is the match for {title}?"
+    asked = question.element.title.join(wording(question.element, question.side))
     relation = f"the target is: {state.relation}" if state.alignment.relations else ""
     confirmed = ", ".join(other.schema[id].title for id in state.confirmed)
     return [
