@@ -19,17 +19,10 @@ type Amount = Budget | int | str
 type Price = tuple[float, float]
 
 
+# These have no meaning in a job that links terms by every relation.
+COLUMN_OPTIONS = ("table_pair", "not_table_pair", "target_table", "learn_from")
 # These shape the matchers' belief, which `rerank` does without.
-MATCHERS_OPTIONS = (
-    "relations",
-    "cardinality",
-    "table_pair",
-    "not_table_pair",
-    "target_table",
-    "learn_from",
-    "background",
-    "tune",
-)
+MATCHERS_OPTIONS = ("relations", "cardinality", "background", "tune", *COLUMN_OPTIONS)
 
 
 class Flag(NamedTuple):

@@ -13,6 +13,8 @@ from askalign.text.tokens import phrase
 MIN_EXPECTED_ERRORS = 0.02
 # Smaller doubts add up. They are asked about too, until only this share of the pairs is missed.
 MAX_MISSED_SHARE = 0.01
+# This few elements without a partner are soon looked through, however sure the prior is of them.
+FEW_LEFTOVERS = 20
 # Of 100. Below it, a name has little to do with what was typed.
 MIN_SEARCH_SCORE = 70
 
@@ -27,12 +29,14 @@ def most_doubtful(
     thorough = missed > MAX_MISSED_SHARE * estimate.probabilities.sum()
     frequency = np.array([element.frequency or 1 for element in proposal.source])
     free = [~estimate.complete[side] & ~skipped[side] for side in Side]
+    leftovers = _leftovers(estimate, sides)
     picked: list[tuple[Side, int]] = []
     while len(picked) < count:
         best = []
         for side in sides:
             expected = (proposal.per_element(side, errors) + estimate.unlisted[side]) * free[side]
             worth = expected * (expected >= (1e-6 if thorough else MIN_EXPECTED_ERRORS))
+            worth = np.maximum(worth, 1e-9 * (leftovers[side] & free[side]))
             worth *= frequency if side is Side.SOURCE else 1
             best.append((worth.max(), side, int(worth.argmax())))
         worth, side, number = max(best, key=lambda one: one[0])
@@ -42,6 +46,21 @@ def most_doubtful(
         free[side][number] = False
         errors = errors * (proposal.ends[side] != number)
     return picked
+
+
+def _leftovers(estimate: Estimate, sides: tuple[Side, ...]) -> list[Mask]:
+    """The unanswered elements without a partner, on the side that has fewest, if those are few."""
+    proposal = estimate.proposal
+    found = []
+    for side in Side:
+        lonely = proposal.singles[side] & ~estimate.complete[side]
+        lonely &= proposal.per_element(side, estimate.chosen) == 0
+        for pair, members in proposal.groups.items():
+            lonely[[proposal.numbers[side][ids[side]] for ids in members]] &= ~estimate.chosen[pair]
+        found.append(lonely)
+    fewest = min(sides, key=lambda side: found[side].sum())
+    wanted = proposal.open_ended and found[fewest].sum() <= FEW_LEFTOVERS
+    return [found[side] & (wanted and side is fewest) for side in Side]
 
 
 def partner_question(

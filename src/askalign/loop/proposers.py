@@ -5,13 +5,14 @@ from pathlib import Path
 
 from askalign.errors import InputError
 from askalign.loop.log_file import MALFORMED, LogFile
-from askalign.loop.options import JobOptions, paths
+from askalign.loop.options import COLUMN_OPTIONS, JobOptions, paths
 from askalign.loop.records import AnswerRecord, parse_record
 from askalign.proposals.from_matchers import Matching
 from askalign.proposals.proposal import Proposer
 from askalign.questions import PERSON, Ids, Judgement, Verdict
 from askalign.readers.mappings.mapping_set import MappingSet, equivalences
 from askalign.schema import Schema
+lazy from askalign.proposals.from_terms import Linking
 
 
 def default_proposer(
@@ -25,9 +26,23 @@ def default_proposer(
     """The matchers. With `only`, just those pairs are judged; `threshold` fixes the cut-off."""
     if options.relations not in (None, "exact", "all"):
         raise InputError(f"unknown relations {options.relations!r}: use exact or all")
+    by_rows = options.relations == "all" or (options.relations is None and source.term_list)
+    if by_rows:
+        if given := options.given.keys() & set(COLUMN_OPTIONS):
+            flag = min(given).replace("_", "-")
+            raise InputError(f"--{flag} goes only with --relations exact")
+        return Linking(
+            cardinality=options.cardinality,
+            background=options.background,
+            encoder=options.encoder,
+            tune=options.tune,
+            only=only,
+            threshold=threshold,
+        )
+    rows_share = source.term_list and options.cardinality == "auto"
     tables = options.target_table
     return Matching(
-        cardinality=options.cardinality,
+        cardinality="many-to-one" if rows_share else options.cardinality,
         background=options.background,
         encoder=options.encoder,
         tune=options.tune,
