@@ -146,7 +146,7 @@ _TARGET = """CREATE TABLE payment (
 );"""
 _BY_HAND = """
 import duckdb
-duckdb.connect(config={"memory_limit": "640MB"}).execute('''COPY (
+duckdb.connect(config={"memory_limit": "512MB"}).execute('''COPY (
   SELECT Nr::BIGINT AS id, strptime(Datum, '%d.%m.%Y')::DATE AS day,
     replace(replace(Betrag, '.', ''), ',', '.')::DECIMAL(12, 2) AS amount,
     CASE Geschlecht WHEN 'M' THEN 'male' WHEN 'F' THEN 'female' END AS sex,

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from askalign.errors import InputError
+from askalign.loading import sources
 from askalign.loading.applying import apply
 from askalign.readers import read_rows
 
@@ -123,3 +124,24 @@ def test_empty_lines_are_missing_values_in_one_column_and_reported_in_several(tm
     assert apply(one, two, [("a", "b")], out).rows == 3
     assert out.read_text() == "a,b\n,1\n,\n,2\n"
     assert apply(two, one, [("b", "a")], out)[:4:3] == (2, ["skipped rows with nothing in them: 1"])
+
+
+@pytest.mark.parametrize(
+    ("content", "copied"),
+    [
+        (b'id,note\n1,"said \\"hi\\" twice"\n2,\\N\n', 'id,note\n1,"said ""hi"" twice"\n2,\n'),
+        (
+            "id,note\n1,Иван Петров из Москвы\n".encode("cp1251"),
+            "id,note\n1,Иван Петров из Москвы\n",
+        ),
+        (b'id\tnote\n1\t"a\n2\tb\n3\t1/2"\n', 'id,note\n1,"""a"\n2,b\n3,"1/2"""\n'),
+        (b"id,note\n1,a\n\n2,b\r\n3\n", "id,note\n1,a\n2,b\n3,\n"),
+    ],
+)
+def test_awkward_files_are_copied_right_however_big(monkeypatch, content, copied):
+    monkeypatch.setattr(sources, "MIN_DIRECT_BYTES", 0)
+    monkeypatch.setattr(sources, "_FIRST_LOOK", 0)
+    Path("in.csv").write_bytes(content)
+    Path("to.csv").write_text("id,note\n")
+    apply("in.csv", "to.csv", [("id", "id"), ("note", "note")], "out.csv")
+    assert Path("out.csv").read_text() == copied

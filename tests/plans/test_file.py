@@ -74,6 +74,12 @@ def test_a_plan_that_another_tool_rewrote_is_all_edits(job):
     assert drafted.draft().plan == before.with_fill("t", "more", Fill("d"))
 
 
+def test_a_renamed_template_or_entry_is_not_filled_twice(job):
+    drafted = job({"v": "a", "w": "b"}, {"x": [], "y": []}, "v=x").edit("x: v", "X: upper(v)")
+    drafted.target, drafted.pairs = shutil.copy("t.csv", "new.csv"), [("v", "x"), ("w", "y")]
+    assert drafted.draft().rows() == [["A", "b"]]
+
+
 def test_any_text_is_written_and_read_back():
     rng = random.Random(0)
     pieces = [*"'\"#:-?{}[]&*!|>%@`\\ \n\t\x85é", "null", "no", "~", "1", "007", ": ", " #", "<<"]

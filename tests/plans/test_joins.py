@@ -165,3 +165,25 @@ def test_sql_for_another_schema_and_for_bare_names(job, postgres):
     assert database.execute("SELECT id, day::text, no FROM dw.fact").fetchall() == [
         (1, "2020-03-04", "7")
     ]
+
+
+def test_from_one_postgresql_schema_to_another(job, postgres, cli):
+    database, url = postgres
+    types = (
+        "at TIMESTAMPTZ, ok BOOL, sum NUMERIC(30, 10), size REAL, key UUID, data BYTEA, doc JSONB"
+    )
+    database.execute(f"CREATE SCHEMA dw; CREATE TABLE dw.new ({types}); CREATE TABLE old ({types})")
+    database.execute(
+        "INSERT INTO old VALUES ('2020-03-04 10:00:00.123456+02', true, 12345678901234567890.1,"
+        " 1e-7, gen_random_uuid(), '\\x00ff', '{\"a\": \"\\\\n\"}'); INSERT INTO old DEFAULT VALUES"
+    )
+    drafted = job({"v": "a"}, "x TEXT", [])
+    names = [column.split()[0] for column in types.replace(", 10", "").split(", ")]
+    drafted.source = drafted.target = url
+    drafted.pairs = [(f"old.{name}", f"new.{name}") for name in names]
+    drafted.draft().apply("load.sql", insert=True)
+    database.execute(Path("load.sql").read_text())
+    done = cli("apply", url, url, "plan.yaml", "-o", url)
+    assert done.stderr.endswith("Wrote 2 rows to the database\n")
+    old, new = (database.execute(f"SELECT * FROM {t}").fetchall() for t in ("old", "dw.new"))
+    assert new == old * 2

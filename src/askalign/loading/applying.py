@@ -110,7 +110,7 @@ def apply(
     destination = _destination(output, steps, inputs=inputs, target=into.schema.origin)
     files = [destination.path] if isinstance(destination, Database) else list(destination.values())
     if rejects:
-        check_table(rejects, [*inputs, into.schema.origin, *filter(None, files)])
+        check_table(Path(rejects), [*inputs, into.schema.origin, *filter(None, files)])
     address = database_address(target)
     existing = destination if isinstance(destination, Database) else address and Database(address)
     with workspace(near=files[0], readable=opened.readable, memory=memory) as work:

@@ -60,7 +60,7 @@ class Run:
         """Write everything or nothing. Returns the counts, why rows were set aside, and notes."""
         if counts := self._streamed():
             return counts, [], []
-        held = self.existing and self.existing.held
+        held = self.existing.held if self.existing else None
         staging = Staging(
             self.work, self.queries, source=self.source, target=self.target, existing=held
         )

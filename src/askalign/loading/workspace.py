@@ -17,7 +17,7 @@ from askalign.plans.sql.engine import literal
 from askalign.plans.sql.values import sandbox
 
 # What DuckDB may hold. With Python and its libraries, the process stays under a gigabyte.
-DEFAULT_MEMORY = "640MB"
+DEFAULT_MEMORY = "512MB"
 # A thread that reads and writes CSV needs about this much for its buffers.
 _MEMORY_A_THREAD = 48_000_000
 _UNITS = {"mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30}

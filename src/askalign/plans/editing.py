@@ -59,6 +59,7 @@ def edited(text: str, old: Mapping[str, Any], new: Mapping[str, Any], notes: Not
     """The text, which means `old`, changed only where `new` differs or has a hint to add."""
     text = text if text.endswith("\n") else text + "\n"
     root = yaml.compose(text, yaml.BaseLoader)
+    assert isinstance(root, yaml.MappingNode)
     splices = list(_Editor(text, notes).splices(root, (), old, new))
     # From the end, so that earlier places stay put. Of two at one place, the first ends up first.
     for start, end, replacement in sorted(splices, key=lambda splice: splice[0])[::-1]:

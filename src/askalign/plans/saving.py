@@ -12,7 +12,7 @@ from askalign.plans.editing import WIDTH, Keys, comment, edited, entry_lines
 from askalign.plans.file import fill_data, parse_plan, plan_data, step_data
 from askalign.plans.plan import UNDECIDED, Fill, Plan, Step
 from askalign.plans.sql.expressions import named_columns
-from askalign.plans.tables import Tables
+from askalign.plans.tables import Tables, closest
 
 _HEADING = f"""\
 # An askalign plan. Run it with: askalign apply SOURCE TARGET THIS_FILE -o OUT
@@ -86,7 +86,9 @@ def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "")
     drafted = dict(_DRAFTED.findall(footer))
     known = {name for table in source for name in table.columns}
     if text.strip():
-        plan = _merged(parse_plan(text, draft.name), draft, drafted, known)
+        old = parse_plan(text, draft.name)
+        draft = _named_as(old, draft, target)
+        plan = _merged(old, draft, drafted, known)
         text = changed_text(text, plan)
     else:
         plan, notes = draft, _notes(draft)
@@ -105,6 +107,25 @@ def drafted_text(draft: Plan, source: Tables, target: Tables, earlier: str = "")
 
 def _wrapped(remark: str) -> list[str]:
     return textwrap.wrap(remark, WIDTH - 2, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _named_as(old: Plan, draft: Plan, target: Tables) -> Plan:
+    """The draft, with the old plan's names for the same steps and columns, so none comes twice."""
+    steps = {}
+    for name, step in draft.steps.items():
+        same = [
+            (own, each)
+            for own, each in old.steps.items()
+            if target.get(each.into) is target[step.into]
+            and closest(each.source, [step.source]) is not None
+        ]
+        if same and name not in old.steps:
+            name, step = same[0][0], replace(step, into=same[0][1].into)
+        names = old.steps[name].columns if name in old.steps else ()
+        exact = target[step.into].columns
+        spelt = {closest(typed, exact): typed for typed in names}
+        steps[name] = replace(step, columns={spelt.get(c, c): f for c, f in step.columns.items()})
+    return replace(draft, steps=steps)
 
 
 def _merged(old: Plan, draft: Plan, drafted: Mapping[str, str], known: set[str]) -> Plan:
@@ -176,9 +197,8 @@ def _left_over(plan: Plan, source: Tables, target: Tables) -> Iterator[str]:
         if names:
             yield f"{heading}: {', '.join(list(names)[:_MOST_LISTED])}{more}"
 
-    tables = {table.name: table for table in target}
     for name, step in plan.steps.items():
-        columns = tables[step.into].columns.values() if step.into in tables else ()
+        columns = table.columns.values() if (table := target.get(step.into)) else ()
         left = {c.name: c.declaration.fills_itself for c in columns if c.name not in step.columns}
         yield from remark(f"{name}, left to the database", [c for c in left if left[c]])
         yield from remark(f"{name}, left empty", [c for c in left if not left[c]])

@@ -210,14 +210,17 @@ class Tables:
         return len(self._tables)
 
     def __getitem__(self, typed: str) -> Table:
+        if (table := self.get(typed)) is None:
+            lacking = f"no table {typed!r}" if typed else "several tables: name one under `from`"
+            raise InputError(f"{self.schema.name} has {lacking}{hint(typed, self._tables)}")
+        return table
+
+    def get(self, typed: str) -> Table | None:
         """A table by its name. The only table of a file answers to any, since files get renamed."""
         first = next(iter(self))
         if len(self) == 1 and (first.element is None or not typed):
             return first
-        if (name := closest(typed, self._tables)) is None:
-            lacking = f"no table {typed!r}" if typed else "several tables: name one under `from`"
-            raise InputError(f"{self.schema.name} has {lacking}{hint(typed, self._tables)}")
-        return self._tables[name]
+        return self._tables.get(closest(typed, self._tables) or "")
 
     def find(self, typed: str) -> tuple[Table, Column]:
         """A column by `table.column`."""

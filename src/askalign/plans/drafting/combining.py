@@ -146,17 +146,16 @@ def _net_amount(origins: Sequence[Origin], into: Column) -> Fill | None:
     def net(read: Wrapper) -> str:
         return f"total({read(_sql(credit))}, {minus}{read(_sql(debit))})"
 
-    guess = to_number(both, into, combine=net)
-    if guess and len(signs) != 1:
+    if not (guess := to_number(both, into, combine=net)):
+        return None
+    if len(signs) != 1:
         question = f"Does {debit.name} write money going out as positive?"
         answers: dict[str, Wrapper] = {
             "positive": unchanged,
             "negative": lambda sql: sql.replace(", -as_number(", ", as_number("),
         }
         guess = guess.ask(question, answers)
-    return guess and finished(
-        guess.noting("money in less money out"), replace(both, cells=()), into
-    )
+    return finished(guess.noting("money in less money out"), replace(both, cells=()), into)
 
 
 def _in_order(origins: Sequence[Origin], roles: Mapping[str, str]) -> dict[str, list[Origin]]:

@@ -32,7 +32,8 @@ class Guess:
 
     def pick(self, question: str, answers: Mapping[str, Wrapper]) -> Guess:
         """Like `ask`, but a single answer is taken without asking."""
-        return self.ask(question, answers) if len(answers) != 1 else self.then(*answers.values())
+        first, *others = answers.values()
+        return self.ask(question, answers) if others else self.then(first)
 
     def noting(self, note: str) -> Guess:
         return replace(self, notes=(*self.notes, note)) if note else self

@@ -90,7 +90,7 @@ def _signed(guess: Guess, origin: Origin, into: Column, sides: Sequence[Origin])
         said = {value.lower() for value in side.distinct}
         both = not said.isdisjoint(DEBIT_WORDS) and not said.isdisjoint(CREDIT_WORDS)
         if said and said <= {*DEBIT_WORDS, *CREDIT_WORDS} and (both or min(map(len, said)) > 1):
-            answers = {
+            answers: dict[str, Wrapper] = {
                 "debits negative": partial(_with_sign, side),
                 "no sign": unchanged,
             }

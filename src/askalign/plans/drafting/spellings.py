@@ -212,7 +212,7 @@ def date_order(table: Table, column: Column) -> str:
 
 @lru_cache(maxsize=16)
 def _shown_order(table: Table) -> str:
-    shown = set()
+    shown: set[str] = set()
     for column in table.columns.values():
         cells = [cell for cell in _hints(column) if re.match(r"\d\d?[-/]\d\d?[-/]\d", cell)]
         if column.element.type is DataType.DATE and len(orders := date_formats(cells)) == 1:

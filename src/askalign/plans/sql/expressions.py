@@ -53,7 +53,7 @@ def _parsed(text: str) -> Tree:
     if len(text) > MAX_EXPRESSION:
         raise InputError(f"an expression is over the limit of {MAX_EXPRESSION:,} characters")
     try:
-        trees = Dialect.get_or_raise(DUCKDB).parse_into(exp.Condition, text)
+        trees: list[Tree | None] = Dialect.get_or_raise(DUCKDB).parse_into(exp.Condition, text)
     except RecursionError as error:
         raise InputError("the expression is nested too deeply") from error
     except (SqlglotError, ValueError, IndexError) as error:
