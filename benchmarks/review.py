@@ -16,10 +16,9 @@ ANSWERS = 40
 # Presses a key, and resolves to the milliseconds until the frame that shows its effect is drawn.
 _ANSWER = """(key) => new Promise((resolve) => {
   const start = performance.now();
-  const drawn = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
   new MutationObserver((_, observer) => {
     observer.disconnect();
-    drawn();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
   }).observe(document.getElementById("asked"), { childList: true });
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 })"""

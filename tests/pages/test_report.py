@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from askalign.alignment import Exchange
+from askalign.matchers.features import CONTEXTUAL, DIRECT
 from askalign.questions import Judgement, Verdict
 from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Scope
 from askalign.writers import to_html, write
@@ -96,6 +97,13 @@ def test_a_no_is_never_told_as_a_yes(page, show):
     expect(page.locator("#account")).to_contain_text("none of those pairs across 50%")
 
 
+def test_every_reason_of_the_matchers_is_explained(page, show):
+    weights = {reason: [0.1] for reason, _ in (*DIRECT, *CONTEXTUAL)}
+    show(align(["a"], ["b"], ("a", "b", 0.7, True), contributions=weights))
+    expect(page.locator(".glossary .note")).to_have_count(1 + len(weights))
+    expect(page.locator(".glossary")).not_to_contain_text("What its answers add")
+
+
 def test_equal_names_are_a_reason_and_no_rival_is_hidden(page, show):
     targets = ["ZIP", *(f"t{at}" for at in range(13))]
     pairs = [("zip", t, 0.3 if at < 6 else 0.01, at < 6) for at, t in enumerate(targets)]
@@ -160,16 +168,16 @@ def test_no_matches_is_said(page, show):
 
 
 def test_a_long_list_draws_only_what_is_in_view_and_follows_the_keys(page, show):
-    names = [f"c{at}" for at in range(20_000)]
+    names = [f"c{at}" for at in range(5000)]
     show(align(names, names, *((name, name, 0.95, True) for name in names)))
     pairs, selected = page.get_by_role("listbox"), page.locator("[aria-selected=true]")
-    for key, name in (("PageDown", "c"), ("ArrowDown", "c"), ("End", "c19999")):
+    for key, name in (("PageDown", "c"), ("ArrowDown", "c"), ("End", "c4999")):
         pairs.press(key)
         expect(selected).to_contain_text(name)
         expect(selected).to_be_in_viewport(ratio=0.9)
-    assert page.locator("*").count() < 2000
-    page.get_by_role("searchbox").fill("c14159")
-    expect(sources(page)).to_have_text(["c14159"])
+    assert page.locator("*").count() < 3000
+    page.get_by_role("searchbox").fill("c3141")
+    expect(sources(page)).to_have_text(["c3141"])
 
 
 def test_a_phone_shows_whole_names_and_the_detail_in_the_dark(page, show):

@@ -158,11 +158,11 @@ def test_a_chat_model_gets_no_values_and_its_reply_is_a_models(page, serve, log)
     prompt = page.evaluate("navigator.clipboard.readText()")
     assert "Okafor" not in prompt
     heading = re.findall(r"^askalign \w{6}$", prompt, re.MULTILINE)[-1]
-    for reply, receipt in (("Hello", "lacks"), (f"{heading}\nrep -> AccountManager 99", "1 of")):
+    for reply, receipt in (("Hello", "lacks"), (f"{heading}\ntier -> PlanLevel 99%", "1 of")):
         page.locator("#reply").fill(reply)
         page.get_by_role("button", name="Take the reply").click()
         expect(page.locator("#receipt")).to_contain_text(receipt)
-    assert "AccountManager" in log.read_text().splitlines()[-1]
+    assert "PlanLevel" in log.read_text().splitlines()[-1]
     assert not people(log)
 
 

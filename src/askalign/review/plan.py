@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from askalign.alignment import Alignment
 from askalign.errors import InputError
 from askalign.loading.applying import apply
 from askalign.loading.previews import Example, preview
@@ -53,6 +54,7 @@ class PlanReview:
     ) -> None:
         self.review, self.path, self.inputs = review, path, inputs
         self._unsaved = ""
+        self._drafted: tuple[Alignment, Plan] | None = None
         self._name = path.name if path else "the plan"
 
     @property
@@ -61,15 +63,18 @@ class PlanReview:
 
     def draft(self) -> Plan:
         """What the mapping suggests, with none of a person's changes."""
-        return replace(plan_of(self.review.alignment), name=self._name)
+        alignment = self.review.alignment
+        if self._drafted is None or self._drafted[0] is not alignment:
+            self._drafted = alignment, replace(plan_of(alignment), name=self._name)
+        return self._drafted[1]
 
-    def text(self, draft: Plan | None = None) -> str:
+    def text(self) -> str:
         # The file is read each time, since it may also be open in an editor.
         earlier = plan_text(self.path) if self.path and self.path.exists() else self._unsaved
-        return drafted_text(draft or self.draft(), *self.tables, earlier)
+        return drafted_text(self.draft(), *self.tables, earlier)
 
-    def plan(self, draft: Plan | None = None) -> Plan:
-        return parse_plan(self.text(draft), self._name)
+    def plan(self) -> Plan:
+        return parse_plan(self.text(), self._name)
 
     def examples(self, step: str, column: str, sql: str) -> list[Example]:
         """What an expression or a choice would make of the sampled rows. Changes nothing."""

@@ -10,6 +10,7 @@ from askalign.questions import CHAT, NO_PARTNER, Ids, Side
 from askalign.review.chat import Chat
 from askalign.review.model import Review
 from askalign.review.web.downloads import PLAN, ROWS, SQL, content, downloads, is_tabular
+from askalign.review.web.requests import edit_plan, read_pairs, read_view, take_step
 from askalign.review.web.screen import View, screen
 from askalign.schema import Relation
 from askalign.writers.pages import account, snapshot
@@ -69,28 +70,29 @@ class WebReview:
         """Answer one of the calls in `assets/session.js`."""
         review, plans = self.review, self.plans
         files = dict(downloads(review.alignment, planned=bool(plans)))
+        view = read_view(arguments.get("view", {}))
         match name, arguments:
-            case "screen", {"view": dict(view)}:
+            case "screen", _:
                 return self._screen(view)
-            case "step", {"view": dict(view), "version": int(version), "step": dict(step)}:
-                return self._saved(view, back=self._step(step, version))
+            case "step", {"version": int(version), "step": dict(step)}:
+                return self._step(step, view, version)
             case "plan", {"allRows": bool(all_rows)} if plans:
                 return plan_screen(plans, all_rows=all_rows)
             case "try", {"step": str(step), "column": str(column), "sql": str(sql)} if plans:
                 examples = plans.examples(step, column, sql)
                 hidden = Secrecy(plans).hides(plans.plan(), step, column, sql)
                 return examples_data(examples, hidden=hidden)
-            case "edit", {"view": dict(view), "edit": dict(edit)} if plans:
-                _edit(plans, edit)
+            case "edit", {"edit": dict(edit)} if plans:
+                edit_plan(plans, edit)
                 return self._saved(view, back={})
-            case "undo", {"view": dict(view), "version": int(version)}:
+            case "undo", {"version": int(version)}:
                 return self._undo(view, version)
             case "job", _:
-                return snapshot.whole(review.alignment, review.disclosures)
+                return self._job(known=arguments.get("elements"))
             case "prompt", _:
                 prompt = self._chat.ask()
                 return prompt and prompt._asdict()
-            case "reply", {"view": dict(view), "text": str(text)}:
+            case "reply", {"text": str(text)}:
                 receipt = self._tell(text)
                 return self._screen(view) | {"receipt": receipt}
             case "download", {"name": str(file)} if file in files:
@@ -100,47 +102,36 @@ class WebReview:
                 return {}
         raise InputError(f"not a request that the page would make: {name}")
 
-    def _step(self, step: Data, version: int) -> Data:
-        """Returns the view of the question that the step answers, if it answers one."""
-        pairs = _pairs(step)
-        if any(self._last_changed.get(end, 0) > version for end in _ends(pairs)):
+    def _step(self, step: Data, view: View, version: int) -> Data:
+        if any(self._last_changed.get(end, 0) > version for end in _ends(read_pairs(step))):
             raise InputError("that has just been answered in another tab. Have another look")
-        relations = [_member(Relation, one) for one in step.get("relations", ())]
-        side, review = _member(Side, step.get("side", 0)), self.review
-        match step.get("action"), pairs, relations:
-            case "match", [pair], [relation] if NO_PARTNER not in pair:
-                review.match(pair, side, relation)
-            case "settle", [pair], _:
-                review.settle(side, pair[side])
-            case "skip", [pair], _:
-                review.skip(side, pair[side])
-            case "accept", _, _ if len(relations) == len(pairs):
-                review.accept(dict(zip(pairs, relations, strict=True)))
-            case "reject", _, _:
-                review.reject(pairs)
-            case "reopen", [pair], _:
-                review.reopen(pair)
-            case "comment", [pair], _:
-                review.comment(pair, str(step.get("text", "")).strip())
-            case _:
-                raise InputError("not a step that the page would take")
-        return {"side": side, "id": pairs[0][side], "search": ""} if "side" in step else {}
+        return self._saved(view, back=take_step(self.review, step))
 
-    def _saved(self, view: Data, *, back: Data) -> Data:
+    def _saved(self, view: View, *, back: Data) -> Data:
         step = self.review.steps[-1]
         self._changed(step.pairs)
         self._trail.append(self.review.alignment.expected_errors)
         self._questions.append(back)
         return self._screen(view) | {"notice": f"Saved: {step.summary}"}
 
-    def _undo(self, view: Data, version: int) -> Data:
+    def _undo(self, view: View, version: int) -> Data:
         if version != self._version:
             raise InputError("another tab has taken a step since. Look at it before you undo")
         step = self.review.undo()
         self._changed(step.pairs)
         self._trail[-2:] = [self.review.alignment.expected_errors]
         back = self._questions.pop()
-        return self._screen(view | back) | {"notice": f"Undone: {step.summary}", "view": back}
+        return self._screen(view._replace(**back)) | {
+            "notice": f"Undone: {step.summary}",
+            "view": back,
+        }
+
+    def _job(self, known: object) -> Data:
+        """The elements are most of it and seldom change, so a tab that has them goes without."""
+        alignment, sides = self.review.alignment, self.review.disclosures
+        elements = hash(tuple((len(side.schema), frozenset(side.hidden)) for side in sides))
+        job = snapshot.whole(alignment, sides, described=known != str(elements))
+        return job | {"elements": str(elements)}
 
     def _tell(self, reply: str) -> str:
         receipt = self._chat.tell(reply)
@@ -162,60 +153,18 @@ class WebReview:
         self._version += 1
         self._last_changed |= dict.fromkeys(_ends(pairs), self._version)
 
-    def _screen(self, view: Data) -> Data:
+    def _screen(self, view: View) -> Data:
         alignment, steps = self.review.alignment, self.review.steps
-        return screen(self.review, _view(view)) | {
+        return screen(self.review, view) | {
             "version": self._version,
             "wrong": alignment.expected_wrong,
             "missed": alignment.expected_missed,
             "trail": self._trail,
             "matched": len(alignment),
+            "notes": alignment.notes,
             "lastStep": steps[-1].summary if steps else None,
         }
 
 
-def _edit(plans: PlanReview, edit: Data) -> None:
-    match edit:
-        case {
-            "step": str(step),
-            "column": str(column),
-            "value": str(value),
-            "partner": str() | None as to,
-        }:
-            plans.map_value(step, column, value, to)
-        case {"step": str(step), "column": str(column), "sql": str() | None as sql}:
-            plans.fill(step, column, sql)
-        case {"step": str(step), "keep": bool(keep)}:
-            plans.settle_step(step, keep=keep)
-        case _:
-            raise InputError("not a change that the page would make")
-
-
 def _ends(pairs: Sequence[Ids]) -> list[tuple[Side, str]]:
     return [(side, pair[side]) for pair in pairs for side in Side if pair[side] != NO_PARTNER]
-
-
-def _pairs(step: Data) -> list[Ids]:
-    match step.get("pairs"):
-        case [_, *_] as pairs if all(map(_is_pair, pairs)):
-            return [(source, target) for source, target in pairs]
-    raise InputError("a step needs pairs of ids")
-
-
-def _is_pair(given: object) -> bool:
-    return isinstance(given, list) and list(map(type, given)) == [str, str]
-
-
-def _member[E: (Side, Relation)](kind: type[E], value: Any) -> E:
-    if value not in kind:
-        raise InputError(f"{value!r} is no {kind.__name__.lower()}")
-    return kind(value)
-
-
-def _view(view: Data) -> View:
-    queue = view.get("queue")
-    return View(
-        side=_member(Side, view.get("side", 0)),
-        queue=None if queue is None else _member(Side, queue),
-        **{name: str(view.get(name, "")) for name in ("id", "search", "find")},
-    )

@@ -14,7 +14,7 @@ from askalign.writers.pages.snapshot import Data
 def plan_screen(plans: PlanReview, *, all_rows: bool) -> Data:
     """With `all_rows`, the whole source is run, and not only its sample."""
     alignment, draft = plans.review.alignment, plans.draft()
-    plan, target = plans.plan(draft), plans.tables[1]
+    plan, target = plans.plan(), plans.tables[1]
     source = plans.inputs[0] if all_rows and plans.inputs else alignment.source
     try:
         shown, error = preview(plan, source, alignment.target), ""

@@ -5,11 +5,13 @@ machine, which defeats DNS rebinding, and a call must come from the page's own o
 """
 
 import json
+import os
 import secrets
 import threading
 from contextlib import suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
@@ -40,11 +42,12 @@ class Application(Protocol):
         """Data for the page, or the bytes of a file."""
 
 
-class Server(ThreadingHTTPServer):
+class Server(ThreadingTCPServer):
     """Serves until the application has finished. Port 0 takes any that is free."""
 
-    # On Windows, reuse would let a second program take over a port that is in use.
-    allow_reuse_address = False
+    daemon_threads = True
+    # Lets a port be used again at once. On Windows it would also take one that is still in use.
+    allow_reuse_address = os.name != "nt"
 
     def __init__(self, application: Application, port: int = 0) -> None:
         self.application = application
@@ -56,6 +59,7 @@ class Server(ThreadingHTTPServer):
             super().__init__((LOOPBACK, port), _Handler)
         except OSError as error:
             raise InputError(f"cannot listen on port {port}: {error.strerror}") from error
+        self.server_port = self.server_address[1]
 
     @property
     def url(self) -> str:

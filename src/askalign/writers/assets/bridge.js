@@ -1,15 +1,24 @@
 // Two columns of names with lines between them: for tables, their columns, and hierarchies.
 
 import { breakable, classes, html, svg } from "dom.js";
-import { STATUSES } from "wording.js";
+import { STATUSES, number } from "wording.js";
 
 // The heights of a .node of one line and of two, and the gap under it.
 const [ONE_LINE, TWO_LINES, GAP] = [24, 34, 4];
+// More than anyone would scroll through. Lists and searches reach the rest.
+const MAX_NODES = 300;
+
+function capped(nodes) {
+  const kept = nodes.filter((node, at) => at < MAX_NODES || node.current);
+  const more = nodes.length - kept.length;
+  return more ? [...kept, { label: `${number(more)} more`, loose: true }] : kept;
+}
 
 // `columns` has each side's nodes: {key, label, note, depth, loose, current, status, open}.
 // A node with no label is a gap. `tall` gives each label two lines.
 // Each link is {keys, status, width, label, current}; one with an end that is not shown is left out.
-export function bridge({ headings, columns, links, tall = false }) {
+export function bridge({ headings, columns: whole, links, tall = false }) {
+  const columns = whole.map(capped);
   const nodeHeight = tall ? TWO_LINES : ONE_LINE;
   const pitch = nodeHeight + GAP;
   const places = columns.map((nodes) => new Map(nodes.map((node, at) => [node.key, at])));

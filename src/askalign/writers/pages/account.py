@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from askalign.alignment import Alignment, Exchange
 from askalign.questions import NO_PARTNER, PERSON, Cost, Unit, Verdict
+from askalign.text.display import counted
 from askalign.writers.pages.snapshot import Data
 from askalign.writers.rows import public_name
 
@@ -16,10 +17,6 @@ _VERDICTS = {
     Verdict.UNSURE: "unsure",
     Verdict.FAILED: "unanswered",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def sentences(alignment: Alignment) -> dict[str, str]:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from askalign.writers.pages.account import counted
+from askalign.text.display import counted
 from askalign.writers.rows import public_name
 
 _IMPORT = re.compile(r'^import .* from "(.+)";$', re.MULTILINE)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from askalign.alignment import Alignment, Pair
-from askalign.questions import NO_PARTNER, PERSON, Side
+from askalign.questions import NO_PARTNER, PERSON
 from askalign.schema import Element, Kind, LinkType, Relation, Schema
 from askalign.writers.disclosure import MIN_DOUBT, Disclosure
 from askalign.writers.rows import public_name
@@ -24,6 +24,8 @@ MIN_CANDIDATES = 2
 FINAL_WEIGHT = 1e9
 
 type Data = dict[str, Any]
+# For each element of one side, by its id, its place in the snapshot.
+type Numbers = dict[str, int]
 
 
 class Status(StrEnum):
@@ -53,8 +55,15 @@ def noun(schema: Schema) -> str:
     return "column" if tabular else "term"
 
 
-def whole(alignment: Alignment, sides: Sequence[Disclosure], *, all: bool = False) -> Data:
-    """Every element and answer, and the pairs worth a look or, with `all`, every candidate."""
+def whole(
+    alignment: Alignment, sides: Sequence[Disclosure], *, all: bool = False, described: bool = True
+) -> Data:
+    """Every element and answer, and the pairs worth a look.
+
+    Args:
+        all: Even the hopeless candidates.
+        described: False leaves out the sides and their elements, for a page that has them.
+    """
     mentioned = {(one.source, one.target) for one in alignment.exchanges} | {*alignment.comments}
     sources: Counter[str] = Counter()
     targets: Counter[str] = Counter()
@@ -66,8 +75,8 @@ def whole(alignment: Alignment, sides: Sequence[Disclosure], *, all: bool = Fals
         plausible = pair.chosen or pair.rejected or pair.probability >= MIN_DOUBT
         if all or among_best or plausible or pair[:2] in mentioned:
             places.append(place)
-    ids = [[element.id for element in side.schema] for side in sides]
-    return _snapshot(alignment, sides, ids, places)
+    numbers = [_numbered(element.id for element in side.schema) for side in sides]
+    return _pairs(alignment, numbers, places) | (_sides(sides, numbers) if described else {})
 
 
 def around(alignment: Alignment, sides: Sequence[Disclosure], ids: Sequence[set[str]]) -> Data:
@@ -83,7 +92,8 @@ def around(alignment: Alignment, sides: Sequence[Disclosure], ids: Sequence[set[
     for pair in map(alignment.candidates.__getitem__, places):
         near_sources.add(pair.source)
         near_targets.add(pair.target)
-    return _snapshot(alignment, sides, list(map(sorted, family)), places)
+    numbers = [_numbered(sorted(own)) for own in family]
+    return _pairs(alignment, numbers, places) | _sides(sides, numbers)
 
 
 def _family(schema: Schema, ids: Iterable[str]) -> set[str]:
@@ -97,11 +107,21 @@ def _family(schema: Schema, ids: Iterable[str]) -> set[str]:
     return found | children
 
 
-def _snapshot(
-    alignment: Alignment, sides: Sequence[Disclosure], ids: Sequence[list[str]], places: list[int]
-) -> Data:
+def _numbered(ids: Iterable[str]) -> Numbers:
+    return {id: number for number, id in enumerate(ids)}
+
+
+def _sides(sides: Sequence[Disclosure], numbers: Sequence[Numbers]) -> Data:
+    return {
+        "sides": [
+            {"name": side.schema.name, "noun": noun(side.schema), "elements": _elements(side, own)}
+            for side, own in zip(sides, numbers, strict=True)
+        ]
+    }
+
+
+def _pairs(alignment: Alignment, numbers: Sequence[Numbers], places: list[int]) -> Data:
     """`places` are positions among the alignment's candidates."""
-    numbers = [{id: number for number, id in enumerate(own)} for own in ids]
     # An answer or a comment on one element has nothing at its other end.
     sources, targets = ({NO_PARTNER: -1} | own for own in numbers)
     weights = np.array([np.asarray(part)[places] for part in alignment.contributions.values()])
@@ -109,14 +129,6 @@ def _snapshot(
     reasons = weights.reshape(len(alignment.contributions), len(places)).T.tolist()
     pairs = [alignment.candidates[place] for place in places]
     return {
-        "sides": [
-            {
-                "name": sides[side].schema.name,
-                "noun": noun(sides[side].schema),
-                "elements": _elements(sides[side], numbers[side]),
-            }
-            for side in Side
-        ],
         "reasons": [public_name(why) for why in alignment.contributions],
         "pairs": [
             (
@@ -142,7 +154,7 @@ def _snapshot(
     }
 
 
-def _elements(side: Disclosure, numbers: dict[str, int]) -> list[tuple[Any, ...]]:
+def _elements(side: Disclosure, numbers: Numbers) -> list[tuple[Any, ...]]:
     def linked(element: Element, link: LinkType) -> list[int]:
         return [numbers[id] for id in element.linked(link) if id in numbers]
 

@@ -3,7 +3,7 @@
 import { breakable, byId, empty, fill, html } from "dom.js";
 import { onKey } from "keys.js";
 import { ask, look, onScreen, screen, view } from "session.js";
-import { SIDES, percent } from "wording.js";
+import { SIDES, counted, percent } from "wording.js";
 
 const isAsked = ({ side, id }) => screen.question?.side === side && screen.question.id === id;
 
@@ -18,6 +18,14 @@ function entryButton(entry) {
     html("b", { title: `${SIDES[entry.side]}: ${entry.title}` }, breakable(entry.title)),
     html("small", { class: "clip" }, partner ? `${entry.side ? "from" : "to"} ${partner}` : "no candidate"),
     html("small", {}, partner && percent(probability, probability === 1)));
+}
+
+// What the readers guessed, and which decisions conflict.
+function showNotes(notes) {
+  const [summary, list] = byId("notes").children;
+  byId("notes").hidden = !notes.length;
+  summary.textContent = `${counted(notes.length, "note")} on this job`;
+  fill(list, notes.map((note) => html("p", { class: "note" }, note)));
 }
 
 function move(step) {
@@ -44,5 +52,6 @@ export function startQueue() {
     for (const { button, side } of tabs) button.ariaPressed = side === view.queue;
     const none = view.find ? "Nothing has that name." : "Nothing is in doubt here.";
     fill(byId("queue"), screen.queue.length ? screen.queue.map(entryButton) : empty(none));
+    showNotes(screen.notes);
   });
 }

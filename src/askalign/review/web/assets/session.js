@@ -79,13 +79,20 @@ export const undo = () => whileMoving(() => change("undo", {})).catch(recover);
 
 // Every pair and element. It is large, so it is fetched only for whatever shows it.
 let whole = {};
+let described = {};
+
+async function fetchJob() {
+  const data = await call("job", { elements: described.elements });
+  if (data.sides) described = { elements: data.elements, sides: data.sides };
+  return readJob({ ...data, sides: described.sides });
+}
+
 export function wholeJob() {
   if (whole.version !== screen.version) {
-    whole = { version: screen.version, job: call("job").then(readJob) };
+    whole = { version: screen.version, job: fetchJob() };
     whole.job.catch(() => (whole = {}));
   }
   return whole.job;
 }
 
-// Catch up with another tab, but keep to the question that this one shows.
-otherTabs.onmessage = () => look(screen?.question ? { side: screen.question.side, id: screen.question.id } : {});
+otherTabs.onmessage = () => look();
