@@ -34,16 +34,30 @@ def test_a_verifier_maps_values_once(job):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"share_values": True, "hide_values": ["v"]}, {"share_values": True, "budget": 0}],
+    [{}, {"share_values": True, "budget": "0"}],
 )
 def test_values_stay_here_unless_shared_and_paid_for(job, options):
     drafted = job({"v": [*MEANT], "w": "abc"}, STATUS, "v=x")
     with FakeEndpoint("vllm", judge=knowing) as server:
-        lines = plan_with(
-            drafted, server, **options | ({"budget": "0"} if "budget" in options else {})
-        )
+        lines = plan_with(drafted, server, **options)
     assert not server.requests
     assert "  t.x: What does 'offen' become?" in lines
+
+
+def test_hidden_values_reach_neither_a_server_nor_the_plan(job):
+    drafted = job({"v": [*MEANT], "w": "abc"}, STATUS, "v=x")
+    Path("plan.yaml").unlink()
+    with FakeEndpoint("vllm", judge=knowing) as server:
+        plan_with(drafted, server, share_values=True, hide_values=["v"])
+    assert not server.requests
+    assert "offen" not in Path("plan.yaml").read_text()
+
+
+def test_an_edit_that_the_mapping_has_left_behind_is_named(job):
+    drafted = job({"v": "a", "w": "b"}, "x TEXT", "v=x").edit("x: v", "x: upper(v)")
+    drafted.pairs = [("w", "t.x")]
+    lines = write_plan(drafted.alignment(), Path("plan.yaml"), JobOptions(verifier="none"))
+    assert lines == ["plan.yaml: t.x stays as edited; the mapping has w"]
 
 
 def test_the_matchers_alone_give_a_hint(job):

@@ -35,7 +35,7 @@ from askalign.writers.plan import plan_of, plan_yaml
 # A wrong partner changes data, so below these the loop's choice is only a hint: after a verifier
 # that was shown both lists whole, and after any other. The matchers alone give only hints, since
 # they take `not delivered` for `delivered`.
-MIN_AFTER_OPEN, MIN_AFTER_CLOSED = 0.8, 0.95
+MIN_AFTER_OPEN, MIN_AFTER_CLOSED = 0.5, 0.95
 # These have answers about the job's columns, and none about values.
 _RECORDED = (VerifierKind.REPLAY, VerifierKind.SIMULATE)
 # With these, a value that does not convert would become empty unnoticed.
@@ -73,7 +73,7 @@ def write_plan(
         options: The job's.
         source: The source as it was given, so that value maps cover the rows beyond the sample.
     """
-    draft = plan_of(alignment)
+    draft = plan_of(alignment, options.hide_values)
     if source is not None and not isinstance(source, Schema):
         draft = with_every_value(draft, alignment, source)
     plan = _write(alignment, path, draft)  # Now, since a model may give out.
@@ -94,8 +94,8 @@ def write_plan(
         if account.spent.pairs
     ]
     lines += (f"{path}: {remark}" for remark in _stale(plan, draft, alignment))
-    if items := plan.open_items:
-        lines += [f"{path}: settle these before you apply it:", *(f"  {item}" for item in items)]
+    if plan.open_items:
+        lines += [f"{path}: settle these before you apply it:", *plan.open_lines()]
     return lines
 
 

@@ -8,6 +8,7 @@ from askalign.errors import InputError
 
 # Stands in a value map for a value that nobody has mapped yet.
 UNDECIDED = "???"
+_MOST_NAMED = 25
 
 
 @dataclass(frozen=True)
@@ -139,10 +140,16 @@ class Plan:
         changed = replace(self.steps[step], columns={**self.steps[step].columns, column: fill})
         return replace(self, steps={**self.steps, step: changed})
 
+    def open_lines(self) -> list[str]:
+        """The first open items, as indented lines for a message."""
+        items = self.open_items
+        more = [f"and {len(items) - _MOST_NAMED:,} more"] if len(items) > _MOST_NAMED else []
+        return [f"  {line}" for line in (*items[:_MOST_NAMED], *more)]
+
     def require_settled(self) -> None:
-        """Raise InputError, naming every open item, if there is one."""
-        if items := self.open_items:
-            listed = "".join(f"\n  {item}" for item in items)
+        """Raise InputError, naming the open items, if there is one."""
+        if self.open_items:
+            listed = "".join(f"\n{line}" for line in self.open_lines())
             raise InputError(
                 f"{self.name}: has open items. Fill in each `answer`, replace each {UNDECIDED}, "
                 f"and delete a table's `open` once it is right:{listed}"

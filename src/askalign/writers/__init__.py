@@ -15,7 +15,7 @@ lazy from askalign.readers.terms.lists import TermList
 lazy from askalign.writers.alignment_rdf import to_alignment_rdf
 lazy from askalign.writers.json_result import to_json
 lazy from askalign.writers.pair_list import write_pair_list
-lazy from askalign.writers.plan import plan_sql, plan_yaml
+lazy from askalign.writers.plan import plan_of, plan_sql, plan_yaml
 lazy from askalign.writers.report import to_report
 lazy from askalign.writers.review_edits import check_unedited
 lazy from askalign.writers.review_sheet import write_review_sheet
@@ -116,9 +116,13 @@ def write(
             case ".html":
                 draft.write_bytes(to_report(alignment, shown, all=all).encode())
             case ".sql":
-                draft.write_bytes(plan_sql(alignment, dialect).encode())
+                draft.write_bytes(
+                    plan_sql(alignment, dialect, plan_of(alignment, hide_values)).encode()
+                )
             case ".yaml" | ".yml":
-                draft.write_bytes(plan_yaml(alignment, path).encode())
+                draft.write_bytes(
+                    plan_yaml(alignment, path, plan_of(alignment, hide_values)).encode()
+                )
 
 
 def to_html(alignment: Alignment) -> str:

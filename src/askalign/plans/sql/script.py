@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
 
 from askalign.errors import InputError
-from askalign.plans.plan import Plan
+from askalign.plans.plan import UNDECIDED, Plan
 from askalign.plans.sql.binding import BoundStep, Filling, KeyMap, bind, located
 from askalign.plans.sql.casts import POSTGRES_TYPES, cast_to
 from askalign.plans.sql.engine import (
@@ -123,6 +123,8 @@ class _Writer:
         if not fill.sql:
             self.gaps.append(f"{step.name}.{column.name}: {fill.question}")
             return self.null(column), _remark(fill.question)
+        if UNDECIDED in (fill.values or {}).values():
+            self.gaps.append(f"{step.name}.{column.name}: stops at values that are not mapped yet")
         try:
             with located(column.name):
                 if key_map := step.key_maps.get(column.name):
