@@ -42,6 +42,8 @@ JOB_WEIGHT = 1000
 RIDGE, RELATION_RIDGE = 60, 30
 # Past this rank in likeness, one false pair stands for several.
 ALL_KEPT, ONE_FOR = 25, 6
+# Curated cases have few links to narrower terms, so exact links' neighbours make up for them.
+IMPLIED_WEIGHT = 0.5
 RELATION_FEATURES = [
     *("likeness of the source's likest", "likeness beside the source's likest"),
     *("meaning of closest names", "meaning of labels", "same name", "same label"),
@@ -67,6 +69,8 @@ class Example:
     sources: np.ndarray
     # The number of each true link's relation, and -1 for the rest.
     relations: np.ndarray
+    # The same for the pairs whose relation follows from an exact link: its parents and children.
+    implied: np.ndarray
     # Added to the log-odds, to make up for the sampling.
     offsets: np.ndarray
     weights: np.ndarray
@@ -79,6 +83,8 @@ def example(job: Job, encoder_for) -> Example:
     numbers = {pair: list(Relation).index(relation) for pair, relation in job.links.items()}
     relations = np.array([numbers.get(pair, -1) for pair in profiles.index.ids(ends)])
     covered = {profiles.index.numbers[0][id] for id, _ in job.links}
+    numbers = {pair: list(Relation).index(relation) for pair, relation in _implied(job)}
+    implied = np.array([numbers.get(pair, -1) for pair in profiles.index.ids(ends)])
     sure = (ranks(candidates.likeness, ends[0]) < ALL_KEPT) | (relations >= 0)
     sampled = np.random.default_rng(0).random(len(sure)) < 1 / ONE_FOR
     kept = (sure | sampled) & np.isin(ends[0], list(covered))
@@ -88,16 +94,26 @@ def example(job: Job, encoder_for) -> Example:
         features=feature_rows(evidence, list(reasons)).T[kept],
         sources=np.unique(ends[0, kept], return_inverse=True)[1],
         relations=relations[kept],
+        implied=implied[kept],
         offsets=np.log(ONE_FOR) * ~sure[kept],
         weights=np.full(kept.sum(), JOB_WEIGHT * job.weight / len(covered)),
     )
 
 
+def _implied(job: Job):
+    for (source, target), relation in job.links.items():
+        if target and relation is Relation.EXACT:
+            for child in job.target.children(job.target[target]):
+                yield (source, child.id), Relation.NARROWER
+            for parent in job.target.parents(job.target[target]):
+                yield (source, parent.id), Relation.BROADER
+
+
 def fit(examples: list[Example]) -> LinkModel:
     reasons = examples[0].reasons
-    x, relations, offsets, mass = (
+    x, relations, implied, offsets, mass = (
         np.concatenate([getattr(example, name) for example in examples])
-        for name in ("features", "relations", "offsets", "weights")
+        for name in ("features", "relations", "implied", "offsets", "weights")
     )
     firsts = np.cumsum([0, *(example.sources[-1] + 1 for example in examples)])
     sources = np.concatenate(
@@ -132,8 +148,12 @@ def fit(examples: list[Example]) -> LinkModel:
     )
     used = [list(reasons).index(name) for name in RELATION_FEATURES]
     # A source counts once, however many links it has.
-    each = (mass / np.bincount(sources, true).clip(1)[sources])[true]
-    return LinkModel(link, RELATION_FEATURES, _relations(x[true][:, used], relations[true], each))
+    each = np.zeros(len(x))
+    for labelled, weight in (((implied >= 0) & ~true, IMPLIED_WEIGHT), (true, 1)):
+        each += labelled * weight * mass / np.bincount(sources, labelled).clip(1)[sources]
+    known, relations = each > 0, np.where(true, relations, implied)
+    relation_weights = _relations(x[known][:, used], relations[known], each[known])
+    return LinkModel(link, RELATION_FEATURES, relation_weights)
 
 
 def _relations(x, relations, mass):

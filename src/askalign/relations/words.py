@@ -1,5 +1,7 @@
 """Evidence from single words. A broader term has no word that the source does not account for."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
@@ -108,6 +110,7 @@ def word_evidence(candidates: TermCandidates) -> dict[str, Floats]:
         features[f"target's {which} explained"] = target.mean(explained[1])
         if which == "label":
             features |= _usage_evidence(candidates, usage, source)
+            features |= _habits(candidates, (source, target), explained)
             continue
         implied = map(np.maximum, explained, names.implied(alignment), strict=True)
         for side, words, in_context in zip(
@@ -140,3 +143,26 @@ def _usage_evidence(
         "words mentioned": source.mean(at_pairs(usage.mentions, np.stack([targets, source.words]))),
         "words of descriptions": dots(unit_rows(usage.mentions, names.idf), ends),
     }
+
+
+def _habits(
+    candidates: TermCandidates, sides: Sequence[_Words], explained: Sequence[Floats]
+) -> dict[str, Floats]:
+    """Words that the other sources' likely links leave unexplained are one input's way of speaking.
+
+    A list that says `level` where the vocabulary says `concentration` does so in every row.
+    """
+    ends, size = candidates.ends, len(candidates.profiles.names.vocabulary)
+    sure = at_pairs(candidates.votes, ends) * np.clip(candidates.likeness, 0, 1) ** 4
+    features = {}
+    for side, words, own in zip(("source", "target"), sides, explained, strict=True):
+        weights = sure[words.pairs]
+        with_source = np.unique(ends[0, words.pairs] * size + words.words, return_inverse=True)[1]
+        left, seen = (
+            np.bincount(words.words, x)[words.words] - np.bincount(with_source, x)[with_source]
+            for x in (weights * (1 - own), weights)
+        )
+        excused = np.maximum(own, np.sqrt(np.maximum(left, 0) / (seen + 1)))
+        features[f"{side} explained but for habits"] = words.mean(excused)
+        features[f"{side}'s worst word but for habits"] = 1 - words.highest(1 - excused)
+    return features

@@ -45,15 +45,18 @@ _HEADERS = {
         r"(source |concept |term |local )?code|notation|curie|uri|iri|identifier",
         r"(?!(domain|vocabulary|concept class|unit) )(.* )?(code|id|num|number|no|nr|key|sku)",
         r"(?!zip|post|bar)\w+code",
+        r"(icd|loinc|snomed|cpt|atc|naics|nace|isic|sic|soc|isco|hs|unspsc) ?\d*( ?cm)?",
     ],
     Role.LABEL: [
         rf"(preferred |pref ?|source |concept |term |long common )?({_LABEL_WORDS})",
         rf"(.* )?({_LABEL_WORDS})( \w\w)?|concept|item",
+        # Code lists often call the label a description.
+        r"(.* )?(description|descr?)( \w\w)?",
     ],
     Role.DESCRIPTION: [r"(.* )?(definition|description|descr?)( \w\w)?", r"meaning|scope notes?"],
 }
 _SEVERAL = (Role.SYNONYMS, Role.CONTEXT, Role.IGNORE)
-# Columns about other things than terms have codes and names too, and are seldom this few.
+# Tables of other things have codes and names too, but more columns beside them than this.
 _MAX_HINTED_CONTEXT = 2
 
 
@@ -95,12 +98,9 @@ def column_roles(header: Sequence[str], columns: Columns, *, where: str) -> list
         if role in (Role.PARENT, Role.CODE):
             roles = dict.fromkeys(fitting, Role.IGNORE) | roles
     found = [roles.get(at, Role.CONTEXT) for at in range(len(header))]
-    if Role.LABEL not in found:
-        # Code lists often call the label a description, or after what they list: `Diagnosis`.
-        for stand_in in (Role.DESCRIPTION, Role.CONTEXT):
-            if found.count(stand_in) == 1 and stand_in not in settled:
-                found[found.index(stand_in)] = Role.LABEL
-                break
+    # Or they call it after what they list: `Diagnosis`.
+    if Role.LABEL not in found and found.count(Role.CONTEXT) == 1 and Role.CONTEXT not in settled:
+        found[found.index(Role.CONTEXT)] = Role.LABEL
     return found
 
 
