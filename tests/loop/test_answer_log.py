@@ -11,6 +11,7 @@ import pytest
 import askalign
 from askalign import Aligner, InputError
 from askalign.loop.answer_log import AnswerLog
+from askalign.questions import Cost
 from askalign.schema import Values
 from tests.synthetic import Recorder, World, columns
 
@@ -208,3 +209,17 @@ def test_a_new_version_is_asked_only_about_what_is_new(tables, tmp_path, log):
 def test_a_version_1_review_sheet_opens_whole():
     rows = askalign.read_mapping(Path(__file__).parents[1] / "stored" / "review-v1.xlsx")
     assert [row[:3] for row in rows] == [("=a", "x", True), ("b", "y", False), ("c", "z", None)]
+
+
+def test_version_2_opens_whole(tmp_path, tables):
+    log = shutil.copy(Path(__file__).parents[1] / "stored" / "answers-v2.jsonl", tmp_path)
+    alignment = Aligner(*tables[:2], answers=log).alignment()
+    said = {(one.by, one.source, one.target): one.judgement for one in alignment.exchanges}
+    assert said["chat", "zip", "PostalCode"] == ("yes", 0.97, "exact")
+    assert said["chat", "tier", "Currency"] == ("no", 0.9, "exact")
+    assert said["person", "town", "City"] == ("yes", None, "broader")
+    assert {("chat", "fax", ""), ("person", "rep", "AccountManager"), ("person", "rep", "")} < {
+        *said
+    }
+    assert alignment.comments == {("town", "City"): "villages too"}
+    assert records(Path(log))[-1] == ("openai:m", Cost(14, 2000))

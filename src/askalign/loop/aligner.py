@@ -1,6 +1,6 @@
 """The loop: believe, then select, ask, calibrate and update until the budget is spent; decide."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -15,15 +15,16 @@ from askalign.inference.belief import RoundSpec
 from askalign.inference.calibration import Calibrator, ErrorRates, calibrate
 from askalign.loop.answer_log import AnswerLog, default_path
 from askalign.loop.decisions import UNDECIDED, Change, Decisions
-from askalign.loop.estimate import Estimate, estimate
 from askalign.loop.known_files import read_known
 from askalign.loop.open_answers import question_of, record_of
 from askalign.loop.open_questions import OpenPlanner
 from askalign.loop.options import JobOptions, paths
 from askalign.loop.person_questions import Search, most_doubtful, partner_question
+from askalign.loop.posterior import Posterior, weigh_answers
 from askalign.loop.proposers import default_proposer
 from askalign.loop.records import OpenRecord
 from askalign.loop.result import JobResult, result
+from askalign.loop.rounds import announce, next_round, preview
 from askalign.loop.verifier_state import VerifierState
 from askalign.matchers.table_pairs import column_pairs, table_ids
 from askalign.proposals.proposal import Proposer
@@ -47,7 +48,7 @@ from askalign.questions import (
 from askalign.readers import Input, read_schema
 from askalign.relations.coherence import Coherence
 from askalign.schema import Element, Relation, Schema
-from askalign.support.progress import logger, progress_bar
+from askalign.support.progress import progress_bar
 from askalign.verifiers.offline import LoggedChat
 
 _PERSON_ERROR_RATES = ErrorRates(0.99, 0.99)
@@ -76,6 +77,7 @@ class Aligner:
         path = None if given.answers is False else Path(given.answers or default_path(*schemas))
         self._log = AnswerLog(path, *schemas, read_only=given.dry_run)
         self._decisions = Decisions(self._log)
+        self._seed = abs(given.seed)
         self._known = tuple(paths(given.known))
         for file in self._known:
             self._log.notes += read_known(file, self._decisions, self._log)
@@ -104,7 +106,7 @@ class Aligner:
     def alignment(self) -> JobResult:
         """The best alignment given the answers so far."""
         return result(
-            self._estimate,
+            self._posterior,
             coherence=self._coherence,
             before_people=self._before_people(),
             decisions=self._decisions,
@@ -134,17 +136,19 @@ class Aligner:
         with self._log.exclusive(verifier.logged):
             state = self._admit(verifier, budget, calibrator)
             if self.options.dry_run:
-                self._previews.append(self._preview(state))
+                self._previews.append(preview(self._posterior, state, seed=self._seed))
                 return
-            if verifier.billed and state.open_verifier(self._proposal):
-                _announce(self._preview(state))
+            announce(self._posterior, state, seed=self._seed)
             limit = state.account.budget
             total = int(limit.amount) if limit.unit is Unit.PAIRS and limit.amount < 1e9 else None
             try:
                 with progress_bar(f"Asking {verifier.name}", total, "pairs") as bar:
                     for number in count(1):
                         released = limit.amount * min(number / rounds, 1) - state.account.spent
-                        if answers := self._next_round(state, released):
+                        answers = next_round(
+                            self._posterior, state, budget=released, seed=self._seed
+                        )
+                        if answers:
                             for cost in answers:
                                 bar.update(cost.pairs)
                             self._update()
@@ -156,44 +160,12 @@ class Aligner:
                 error.alignment = self.alignment()
                 raise
 
-    def _next_round(self, state: VerifierState, budget: float) -> Iterator[Cost] | None:
-        """Select a round of questions. Iterating asks them; None means that none is worth it."""
-        if verifier := state.open_verifier(self._proposal):
-            planner = OpenPlanner(self._estimate, state, verifier)
-            planned = planner.plan(budget)
-            # The first answers tell whether more are worth paying for.
-            first = planned if state.open.shown or planner.whole_target else planned[:1]
-            if first:
-                return state.open.put(verifier, first)
-            # A budget too small for any open question may still buy closed ones.
-            if state.open.shown or state.open.unanswered or not planner.has_questions:
-                return None
-        questions = self._closed_round(state, budget)
-        return state.closed.put(self._proposal, questions) if questions else None
-
-    def _closed_round(self, state: VerifierState, budget: float) -> list[Question]:
-        undecided = self._estimate.undecided
-        if state.open.shown:
-            undecided[state.open.seen(self._proposal).pairs] = False
-        belief, seed = self._estimate.belief, abs(self.options.seed)
-        return state.closed.select(self._proposal, belief, undecided, budget=budget, seed=seed)
-
-    def _preview(self, state: VerifierState) -> Preview:
-        proposal, left = self._proposal, state.account.left
-        if verifier := state.open_verifier(proposal):
-            planner = OpenPlanner(self._estimate, state, verifier)
-            if (planned := planner.plan(left)) or state.open.shown or not planner.has_questions:
-                return state.preview_open(verifier, planned, final=planner.whole_target)
-        askable = np.flatnonzero(self._estimate.undecided & state.closed.askable(proposal))
-        every = (proposal.question([pair]) for pair in askable.tolist())
-        return state.preview_closed(self._closed_round(state, left), every)
-
     def hand_out(
         self, verifier: OpenVerifier, budget: Budget | int | str | None = None, count: int = 1
     ) -> list[OpenQuestion]:
         """The next open questions, for a verifier that answers in its own time through `hear`."""
         state = self._admit(verifier, budget)
-        questions = OpenPlanner(self._estimate, state, verifier).plan(state.account.left)[:count]
+        questions = OpenPlanner(self._posterior, state, verifier).plan(state.account.left)[:count]
         before = self.handed_out(verifier)
         self._log.append(*(record_of(q, verifier.name) for q in questions if q not in before))
         return questions
@@ -237,8 +209,8 @@ class Aligner:
         self._rounds.append(self._round(state.name, state.account.cost))
 
     def _round(self, verifier: str, cost: Cost) -> Round:
-        errors = self._estimate.errors.sum() + self._estimate.unlisted[Side.SOURCE].sum()
-        return Round(verifier, cost, self._estimate.belief.entropy, float(errors))
+        errors = self._posterior.errors.sum() + self._posterior.unlisted[Side.SOURCE].sum()
+        return Round(verifier, cost, self._posterior.belief.entropy, float(errors))
 
     def _update(self, *, people_only: bool = False) -> None:
         """Make every named pair a candidate, and weigh all answers afresh."""
@@ -248,15 +220,15 @@ class Aligner:
             [*set(named) - proposal.excluded, *self._decisions.pairs()]
         )
         if not people_only or self._proposal is not proposal:
-            self._without_people: Estimate | None = None
-        self._estimate = estimate(self._proposal, states, self._decisions)
+            self._without_people: Posterior | None = None
+        self._posterior = weigh_answers(self._proposal, states, self._decisions)
 
-    def _before_people(self) -> Estimate:
+    def _before_people(self) -> Posterior:
         if not self._decisions.judgements:
-            return self._estimate
+            return self._posterior
         if self._without_people is None:
             nobody = Decisions(AnswerLog(None, self.source, self.target))
-            self._without_people = estimate(self._proposal, self._estimate.states, nobody)
+            self._without_people = weigh_answers(self._proposal, self._posterior.states, nobody)
             # Weighing refits the verifiers' error models, which should know people's answers.
             self._update(people_only=True)
         return self._without_people
@@ -268,16 +240,16 @@ class Aligner:
         if count < 0 or candidates < 1:
             raise InputError(f"cannot ask {count} questions of {candidates} candidates")
         spec = RoundSpec(
-            askable=self._estimate.undecided,
-            refused=self._estimate.evidence[PERSON] < 0,
+            askable=self._posterior.undecided,
+            refused=self._posterior.evidence[PERSON] < 0,
             error_rates=_PERSON_ERROR_RATES,
             cost=lambda _: 1,
             budget=count,
             count=count,
             width=candidates,
-            rng=np.random.default_rng(abs(self.options.seed)),
+            rng=np.random.default_rng(self._seed),
         )
-        return list(map(self._proposal.question, self._estimate.belief.select(spec)))
+        return list(map(self._proposal.question, self._posterior.belief.select(spec)))
 
     def tell(self, question: Question, answer: bool | Sequence[bool | None] | None) -> None:
         """Answer a yes/no question: for each candidate True, False, or None for unsure."""
@@ -302,15 +274,15 @@ class Aligner:
         by_rows = self.source.term_list or self._proposal.relations is not None
         sides = (side,) if side is not None else (Side.SOURCE,) if by_rows else tuple(Side)
         skipped = self._decisions.complete(self._proposal, Verdict.UNSURE)
-        doubtful = most_doubtful(self._estimate, count=count, sides=sides, skipped=skipped)
-        return [partner_question(self._estimate, *element, candidates) for element in doubtful]
+        doubtful = most_doubtful(self._posterior, count=count, sides=sides, skipped=skipped)
+        return [partner_question(self._posterior, *element, candidates) for element in doubtful]
 
     def question(
         self, id: str, side: Side = Side.SOURCE, *, candidates: int = 5
     ) -> PartnerQuestion:
         """The open question about an element of one's own choosing."""
         self._check(side, id)
-        return partner_question(self._estimate, side, self._proposal.numbers[side][id], candidates)
+        return partner_question(self._posterior, side, self._proposal.numbers[side][id], candidates)
 
     def search(self, text: str, side: Side = Side.TARGET, *, count: int = 20) -> list[Element]:
         """A side's elements that fit the text, by name, synonym, id or description."""
@@ -377,11 +349,3 @@ class Aligner:
         schema = self._proposal.schemas[side].with_groups([id])
         if id not in schema or not schema[id].matchable:
             raise InputError(f"{schema.name} has no column or term {id!r} that can have a partner")
-
-
-def _announce(preview: Preview) -> None:
-    if preview.prompts:
-        most = " or ".join(map(str, preview.most))
-        logger.warning(
-            "Asking %s. Retries aside, that can cost at most %s.", preview.verifier, most
-        )

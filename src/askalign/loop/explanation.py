@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from askalign.alignment import EVIDENCE, Exchange
 from askalign.loop.decisions import Decisions
-from askalign.loop.estimate import Estimate
+from askalign.loop.posterior import Posterior
 from askalign.loop.verifier_state import VerifierState
 from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
 from askalign.support.arrays import Floats, Mask
@@ -16,53 +16,53 @@ from askalign.support.arrays import Floats, Mask
 MIN_RECOUNTED = 0.05
 
 
-def reasons(estimate: Estimate) -> dict[str, Floats]:
+def reasons(posterior: Posterior) -> dict[str, Floats]:
     """For each reason, its part of each pair's log-odds."""
-    parts = dict(estimate.proposal.contributions)
-    for why, part in estimate.evidence.items():
+    parts = dict(posterior.proposal.contributions)
+    for why, part in posterior.evidence.items():
         parts[why] = parts.get(why, 0) + part
     return parts
 
 
-def deciders(estimate: Estimate) -> np.ndarray:
+def deciders(posterior: Posterior) -> np.ndarray:
     """A verifier settles a pair if the outcome is what it said, and would differ without it."""
-    proposal, belief, chosen = estimate.proposal, estimate.belief, estimate.chosen
+    proposal, belief, chosen = posterior.proposal, posterior.belief, posterior.chosen
     names = np.full(len(proposal), EVIDENCE, object)
-    for state in (state for state in estimate.states if state.answered):
-        said_yes = _saying(state, estimate, Verdict.YES)
-        evidence = estimate.evidence[state.name]
+    for state in (state for state in posterior.states if state.answered):
+        said_yes = _saying(state, posterior, Verdict.YES)
+        evidence = posterior.evidence[state.name]
         # A pair that nothing is known of lies at the cut-off, and any answer settles it.
         without = expit(belief.log_odds - evidence) - belief.cutoff
         made = said_yes & (evidence > 0) & (without < 1e-9)
         unmade = ~said_yes & (evidence < 0) & (without > -1e-9)
         names[np.where(chosen, made, unmade)] = state.name
-    names[np.isinf(estimate.evidence[PERSON])] = PERSON
+    names[np.isinf(posterior.evidence[PERSON])] = PERSON
     return names
 
 
-def rejections(estimate: Estimate, decisions: Decisions) -> Mask:
+def rejections(posterior: Posterior, decisions: Decisions) -> Mask:
     """The pairs that are not chosen, and that a person or a verifier said no to."""
     said_no = (ids for ids, said in decisions.judgements.items() if said.verdict is Verdict.NO)
-    rejected = estimate.proposal.mask(said_no)
-    for state in estimate.states:
+    rejected = posterior.proposal.mask(said_no)
+    for state in posterior.states:
         refused = state.closed.said(Verdict.NO)
-        rejected[refused] |= np.isfinite(estimate.evidence[PERSON][refused])
-    return rejected & ~estimate.chosen
+        rejected[refused] |= np.isfinite(posterior.evidence[PERSON][refused])
+    return rejected & ~posterior.chosen
 
 
-def _saying(state: VerifierState, estimate: Estimate, verdict: Verdict) -> Mask:
-    mask = np.zeros(len(estimate.proposal), bool)
-    said = state.judgements(estimate.proposal)
+def _saying(state: VerifierState, posterior: Posterior, verdict: Verdict) -> Mask:
+    mask = np.zeros(len(posterior.proposal), bool)
+    said = state.judgements(posterior.proposal)
     mask[[pair for pair, judgement in said.items() if judgement.verdict is verdict]] = True
     return mask
 
 
-def verifiers_exchanges(estimate: Estimate) -> Iterator[Exchange]:
-    """Each verifier's answers in turn. `estimate` is the one without people's decisions."""
-    proposal = estimate.proposal
-    log_odds = estimate.belief.log_odds - sum(estimate.evidence[s.name] for s in estimate.states)
-    for state in (state for state in estimate.states if state.answered):
-        before, log_odds = expit(log_odds), log_odds + estimate.evidence[state.name]
+def verifiers_exchanges(posterior: Posterior) -> Iterator[Exchange]:
+    """Each verifier's answers in turn. `posterior` is the one without people's decisions."""
+    proposal = posterior.proposal
+    log_odds = posterior.belief.log_odds - sum(posterior.evidence[s.name] for s in posterior.states)
+    for state in (state for state in posterior.states if state.answered):
+        before, log_odds = expit(log_odds), log_odds + posterior.evidence[state.name]
         after, said = expit(log_odds), state.judgements(proposal)
         if state.open.shown:
             seen = state.open.seen(proposal).pairs
@@ -78,22 +78,22 @@ def verifiers_exchanges(estimate: Estimate) -> Iterator[Exchange]:
 
 
 def peoples_exchanges(
-    before: Estimate, after: Estimate, decisions: Decisions
+    before: Posterior, after: Posterior, decisions: Decisions
 ) -> Iterator[Exchange]:
     proposal = after.proposal
     some = {
-        (estimate, side): np.minimum(proposal.per_element(side, estimate.probabilities), 1)
-        for estimate in (before, after)
+        (posterior, side): np.minimum(proposal.per_element(side, posterior.probabilities), 1)
+        for posterior in (before, after)
         for side in Side
     }
 
-    def chance(estimate: Estimate, ids: Ids) -> float | None:
+    def chance(posterior: Posterior, ids: Ids) -> float | None:
         if NO_PARTNER not in ids:
             pair = proposal.positions.get(ids)
-            return None if pair is None else float(estimate.probabilities[pair])
+            return None if pair is None else float(posterior.probabilities[pair])
         side = Side(ids[0] == NO_PARTNER)
         number = proposal.numbers[side].get(ids[side])
-        return None if number is None else float(some[estimate, side][number])
+        return None if number is None else float(some[posterior, side][number])
 
     for ids, judgement in decisions.judgements.items():
         first, last = chance(before, ids), chance(after, ids)

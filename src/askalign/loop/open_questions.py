@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from askalign.inference.ranking.subset_search import binary_entropy
-from askalign.loop.estimate import Estimate
+from askalign.loop.posterior import Posterior
 from askalign.loop.verifier_state import VerifierState
 from askalign.questions import Capacity, OpenQuestion, OpenVerifier, Side, estimate_tokens
 from askalign.schema import Kind, LinkType
@@ -25,12 +25,12 @@ CONTROL_SHARE, CONTROL_PROBABILITY, MAX_CONTROLS = 0.1, 0.97, 60
 class OpenPlanner:
     """Plans one round. A job that fits in one prompt is asked in one."""
 
-    def __init__(self, estimate: Estimate, state: VerifierState, verifier: OpenVerifier) -> None:
-        self._estimate, self._state, self._verifier = estimate, state, verifier
-        self._proposal = proposal = estimate.proposal
+    def __init__(self, posterior: Posterior, state: VerifierState, verifier: OpenVerifier) -> None:
+        self._posterior, self._state, self._verifier = posterior, state, verifier
+        self._proposal = proposal = posterior.proposal
         self._capacity = verifier.capacity or Capacity()
         self._targets = np.flatnonzero(proposal.singles[Side.TARGET])
-        self._unseen = estimate.undecided & proposal.singles[Side.TARGET][proposal.ends[1]]
+        self._unseen = posterior.undecided & proposal.singles[Side.TARGET][proposal.ends[1]]
         self._shown = np.zeros(len(proposal.source), int)
         if state.open.shown:
             seen = state.open.seen(proposal)
@@ -64,10 +64,10 @@ class OpenPlanner:
 
     def _sources(self) -> Ints:
         """The sources worth asking about, most doubtful first."""
-        estimate, proposal = self._estimate, self._proposal
-        doubt = self._per_source(binary_entropy(estimate.probabilities) * self._unseen)
-        doubt += estimate.unlisted[Side.SOURCE]
-        wanted = proposal.singles[Side.SOURCE] & ~estimate.complete[Side.SOURCE]
+        posterior, proposal = self._posterior, self._proposal
+        doubt = self._per_source(binary_entropy(posterior.probabilities) * self._unseen)
+        doubt += posterior.unlisted[Side.SOURCE]
+        wanted = proposal.singles[Side.SOURCE] & ~posterior.complete[Side.SOURCE]
         given_up = self._state.open.given_up(self._verifier.capacity)
         wanted[[proposal.numbers[Side.SOURCE][id] for id in given_up]] = False
         # With the whole target in view a source costs one line, and the prior's confidence on an
@@ -82,7 +82,7 @@ class OpenPlanner:
         wanted = MAX_CONTROLS - CONTROL_SHARE * len(self._state.open.shown)
         if self.whole_target or wanted < 1 or not len(ranked):
             return ranked
-        certain = self._estimate.probabilities >= CONTROL_PROBABILITY
+        certain = self._posterior.probabilities >= CONTROL_PROBABILITY
         controls = np.flatnonzero(self._per_source(certain & self._unseen))
         controls = controls[self._proposal.singles[Side.SOURCE][controls]]
         count = int(min(CONTROL_SHARE * len(ranked), wanted))
@@ -117,10 +117,10 @@ class OpenPlanner:
 
     def _relevant_targets(self, sources: Ints) -> Ints:
         """Each source's likeliest candidates, and while there is room the rest of their tables."""
-        proposal, probabilities = self._proposal, self._estimate.probabilities
+        proposal, probabilities = self._proposal, self._posterior.probabilities
         # What it named before is shown again, so that it can prefer that to the new candidates.
         pairs = np.flatnonzero(
-            (self._unseen | self._estimate.chosen) & np.isin(proposal.ends[0], sources)
+            (self._unseen | self._posterior.chosen) & np.isin(proposal.ends[0], sources)
         )
         pairs = pairs[np.lexsort((-probabilities[pairs], proposal.ends[0, pairs]))]
         first = np.searchsorted(proposal.ends[0, pairs], proposal.ends[0, pairs])

@@ -3,7 +3,7 @@
 import numpy as np
 lazy from rapidfuzz import fuzz, process
 
-from askalign.loop.estimate import Estimate
+from askalign.loop.posterior import Posterior
 from askalign.questions import PartnerQuestion, Side
 from askalign.schema import Element, LinkType, Schema
 from askalign.support.arrays import Mask
@@ -20,21 +20,21 @@ MIN_SEARCH_SCORE = 70
 
 
 def most_doubtful(
-    estimate: Estimate, *, count: int, sides: tuple[Side, ...], skipped: list[Mask]
+    posterior: Posterior, *, count: int, sides: tuple[Side, ...], skipped: list[Mask]
 ) -> list[tuple[Side, int]]:
     """The elements whose answers remove the most expected errors, times how much each is used."""
-    proposal = estimate.proposal
-    errors = estimate.errors * estimate.undecided
-    missed = (errors * ~estimate.chosen).sum() + estimate.unlisted[Side.SOURCE].sum()
-    thorough = missed > MAX_MISSED_SHARE * estimate.probabilities.sum()
+    proposal = posterior.proposal
+    errors = posterior.errors * posterior.undecided
+    missed = (errors * ~posterior.chosen).sum() + posterior.unlisted[Side.SOURCE].sum()
+    thorough = missed > MAX_MISSED_SHARE * posterior.probabilities.sum()
     frequency = np.array([element.frequency or 1 for element in proposal.source])
-    free = [~estimate.complete[side] & ~skipped[side] for side in Side]
-    leftovers = _leftovers(estimate, sides)
+    free = [~posterior.complete[side] & ~skipped[side] for side in Side]
+    leftovers = _leftovers(posterior, sides)
     picked: list[tuple[Side, int]] = []
     while len(picked) < count:
         best = []
         for side in sides:
-            expected = (proposal.per_element(side, errors) + estimate.unlisted[side]) * free[side]
+            expected = (proposal.per_element(side, errors) + posterior.unlisted[side]) * free[side]
             worth = expected * (expected >= (1e-6 if thorough else MIN_EXPECTED_ERRORS))
             worth = np.maximum(worth, 1e-9 * (leftovers[side] & free[side]))
             worth *= frequency if side is Side.SOURCE else 1
@@ -48,15 +48,17 @@ def most_doubtful(
     return picked
 
 
-def _leftovers(estimate: Estimate, sides: tuple[Side, ...]) -> list[Mask]:
+def _leftovers(posterior: Posterior, sides: tuple[Side, ...]) -> list[Mask]:
     """The unanswered elements without a partner, on the side that has fewest, if those are few."""
-    proposal = estimate.proposal
+    proposal = posterior.proposal
     found = []
     for side in Side:
-        lonely = proposal.singles[side] & ~estimate.complete[side]
-        lonely &= proposal.per_element(side, estimate.chosen) == 0
+        lonely = proposal.singles[side] & ~posterior.complete[side]
+        lonely &= proposal.per_element(side, posterior.chosen) == 0
         for pair, members in proposal.groups.items():
-            lonely[[proposal.numbers[side][ids[side]] for ids in members]] &= ~estimate.chosen[pair]
+            lonely[[proposal.numbers[side][ids[side]] for ids in members]] &= ~posterior.chosen[
+                pair
+            ]
         found.append(lonely)
     fewest = min(sides, key=lambda side: found[side].sum())
     wanted = proposal.open_ended and found[fewest].sum() <= FEW_LEFTOVERS
@@ -64,10 +66,10 @@ def _leftovers(estimate: Estimate, sides: tuple[Side, ...]) -> list[Mask]:
 
 
 def partner_question(
-    estimate: Estimate, side: Side, number: int, candidates: int
+    posterior: Posterior, side: Side, number: int, candidates: int
 ) -> PartnerQuestion:
     """With the element's likeliest partners, less those that a person has ruled out."""
-    proposal, log_odds = estimate.proposal, estimate.belief.log_odds
+    proposal, log_odds = posterior.proposal, posterior.belief.log_odds
     pairs = np.flatnonzero(
         (proposal.ends[side] == number) & proposal.in_scope & (log_odds > -np.inf)
     )
@@ -76,7 +78,7 @@ def partner_question(
         element=proposal.schemas[side].elements[number],
         side=side,
         candidates=tuple(proposal.elements(pair)[1 - side] for pair in pairs.tolist()),
-        probabilities=tuple(estimate.probabilities[pairs].tolist()),
+        probabilities=tuple(posterior.probabilities[pairs].tolist()),
     )
 
 

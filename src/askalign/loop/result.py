@@ -10,7 +10,6 @@ lazy import polars
 from askalign.alignment import Alignment, Pair, Preview, Round
 from askalign.loop.answer_log import AnswerLog
 from askalign.loop.decisions import Decisions
-from askalign.loop.estimate import RELATIONS, Estimate
 from askalign.loop.explanation import (
     deciders,
     peoples_exchanges,
@@ -18,6 +17,7 @@ from askalign.loop.explanation import (
     rejections,
     verifiers_exchanges,
 )
+from askalign.loop.posterior import RELATIONS, Posterior
 from askalign.matchers.table_pairs import TablePair, table_pairs
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Side
@@ -65,9 +65,9 @@ class JobResult(Alignment):
 
 
 def result(
-    estimate: Estimate,
+    posterior: Posterior,
     *,
-    before_people: Estimate,
+    before_people: Posterior,
     coherence: Coherence,
     decisions: Decisions,
     log: AnswerLog,
@@ -75,8 +75,8 @@ def result(
     previews: tuple[Preview, ...],
     known: tuple[Path, ...],
 ) -> JobResult:
-    """Decide: the estimate's best alignment, with its reasons and the story of its questions."""
-    proposal, belief, states = estimate.proposal, estimate.belief, estimate.states
+    """Decide: the posterior's best alignment, with its reasons and the story of its questions."""
+    proposal, belief, states = posterior.proposal, posterior.belief, posterior.states
     order = np.argsort(-belief.log_odds, kind="stable")
     order = order[proposal.in_scope[order]]
     columns = (
@@ -84,11 +84,11 @@ def result(
             np.array([e.id for e in schema], object)[ends]
             for schema, ends in zip(proposal.schemas, proposal.ends, strict=True)
         ),
-        estimate.probabilities,
-        estimate.chosen,
-        deciders(estimate),
-        np.array(RELATIONS, object)[estimate.relations],
-        rejections(estimate, decisions),
+        posterior.probabilities,
+        posterior.chosen,
+        deciders(posterior),
+        np.array(RELATIONS, object)[posterior.relations],
+        rejections(posterior, decisions),
     )
     rows = zip(*(column[order].tolist() for column in columns), strict=True)
     candidates, incoherent = _coherent(list(map(Pair._make, rows)), proposal, coherence)
@@ -96,7 +96,7 @@ def result(
         source=proposal.source,
         target=proposal.target,
         candidates=candidates,
-        contributions={why: part[order] for why, part in reasons(estimate).items()},
+        contributions={why: part[order] for why, part in reasons(posterior).items()},
         spending=tuple(state.spending(proposal, belief.log_odds) for state in states),
         rounds=rounds,
         ranking=belief.ranking,
@@ -115,9 +115,9 @@ def result(
         known=known,
         exchanges=(
             *verifiers_exchanges(before_people),
-            *peoples_exchanges(before_people, estimate, decisions),
+            *peoples_exchanges(before_people, posterior, decisions),
         ),
-        expected_unlisted=float(estimate.unlisted[Side.SOURCE].sum()),
+        expected_unlisted=float(posterior.unlisted[Side.SOURCE].sum()),
         relations=proposal.relations is not None,
     )
 

@@ -32,7 +32,7 @@ RELATIONS = list(Relation)
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Posterior:
     proposal: Proposal
     belief: Belief
     # What each verifier, people, the job's overlap and competition add to each pair's log-odds.
@@ -90,7 +90,9 @@ class Estimate:
         )
 
 
-def estimate(proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions) -> Estimate:
+def weigh_answers(
+    proposal: Proposal, states: Sequence[VerifierState], decisions: Decisions
+) -> Posterior:
     """Weigh the verifiers' answers and people's decisions."""
     people = decisions.evidence(proposal)
     evidence = {state.name: np.zeros(len(proposal)) for state in states}
@@ -101,7 +103,7 @@ def estimate(proposal: Proposal, states: Sequence[VerifierState], decisions: Dec
         belief, overlap, competition = _given_open_answers(
             proposal, belief, states, asked, evidence
         )
-    return Estimate(
+    return Posterior(
         proposal=proposal,
         belief=belief,
         evidence={
