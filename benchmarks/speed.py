@@ -1,8 +1,9 @@
 """Whole processes, timed beside the peers and on generated inputs. Run it on a quiet machine."""
 
 import os
+import sys
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from statistics import median
 
@@ -12,28 +13,22 @@ import askalign
 from askalign.inference.ranking.subsets import select_subset
 from askalign.loop.answer_log import AnswerLog
 from askalign.readers import read_mapping
+from askalign.writers import write_table
 from benchmarks import generated
 from benchmarks.suites import Bench, print_table
 from benchmarks.timing import ASKALIGN, measure, timed
 from tests.fake_endpoint import FakeEndpoint
 
-_FRAMES = (
-    "import sys, pandas; frames = [pandas.read_csv(f, low_memory=False) for f in sys.argv[1:]]\n"
-)
-# For each peer: the variable that names its jar or its Python, and the rest of its command.
-_TABLE_PEERS = {
-    "Valentine's Coma with instances": (
-        "VALENTINE_PYTHON",
-        "import valentine, valentine.algorithms as a\n"
-        "valentine.valentine_match(frames, a.Coma(use_instances=True))",
-    ),
-    "Magneto": (
-        "MAGNETO_PYTHON",
-        # Its default run calls no language model, so it is spared that slow import.
-        "from unittest.mock import Mock; sys.modules['litellm'] = Mock()\n"
-        "import magneto; magneto.Magneto().get_matches(*frames)",
-    ),
-}
+# Each takes the files of many jobs, a source and a target in turn, and runs them in one process.
+_OURS = """import sys, askalign
+for job in zip(sys.argv[1::2], sys.argv[2::2]):
+    askalign.match(*job, verifier="none", answers=False)
+"""
+_COMA = """import sys, pandas, valentine, valentine.algorithms as algorithms
+for job in zip(sys.argv[1::2], sys.argv[2::2]):
+    frames = [pandas.read_csv(file, low_memory=False) for file in job]
+    valentine.valentine_match(frames, algorithms.Coma(use_instances=True))
+"""
 _JAVA = [
     *("java", "-Xmx4g", "-DentityExpansionLimit=10000000"),
     *("--add-opens", "java.base/java.lang=ALL-UNNAMED", "-jar"),
@@ -62,9 +57,16 @@ def _print(rows) -> None:
     )
 
 
+def _as_frame(schema, file: Path) -> Path:
+    """Coma reads one table a side, so it gets the columns and sampled values as a CSV file."""
+    columns = [element for element in schema if element.matchable]
+    rows = zip_longest(*(column.values.cells for column in columns), fillvalue="")
+    write_table(file, [column.id for column in columns], list(rows))
+    return file
+
+
 def speed(bench: Bench) -> None:
-    """askalign beside the peers named in LOGMAP_JAR, VALENTINE_PYTHON and MAGNETO_PYTHON."""
-    none = ("--verifier", "none")
+    """Default settings, beside the peers named in LOGMAP_JAR and VALENTINE_PYTHON."""
 
     def rows():
         yield "`--help`", "askalign", measure(*ASKALIGN, "--help", repeat=5)
@@ -77,31 +79,20 @@ def speed(bench: Bench) -> None:
             "NCIT-DOID": bench.cases("bio-ml"),
         }.items():
             files = case.file("source").resolve(), case.file("target").resolve()
-            yield title, "askalign", _match(bench, *files)
-            yield title, "askalign, no verifier", _match(bench, *files, *none, repeat=3)
+            yield title, "askalign", _match(bench, *files, repeat=3)
             if (jar := os.environ.get("LOGMAP_JAR")) and not case.is_table:
-                words = [
-                    "MATCHER",
-                    *(f"file:{file}" for file in files),
-                    f"{bench.work.resolve()}/",
-                    "false",
-                ]
-                yield title, "LogMap", measure(*_JAVA, jar, *words, repeat=3, cwd=Path(jar).parent)
+                urls = [f"file:{file}" for file in files]
+                words = ["MATCHER", *urls, f"{bench.work.resolve()}/", "false"]
+                yield title, "LogMap", measure(*_JAVA, jar, *words, cwd=Path(jar).parent)
 
-        def in_all(runs):
-            seconds, memory = zip(*runs, strict=True)
-            return sum(seconds), max(memory)
-
-        title = "The five gdc-sm cases"
-        jobs = [(case.file("source"), case.file("target")) for case in bench.cases("gdc-sm")]
-        yield title, "askalign, no verifier", in_all(_match(bench, *job, *none) for job in jobs)
-        for peer, (variable, code) in _TABLE_PEERS.items():
-            if python := os.environ.get(variable):
-                yield (
-                    title,
-                    peer,
-                    in_all(measure(python, "-c", _FRAMES + code, *job) for job in jobs),
-                )
+        cases = [case for case in bench.cases() if case.suite.startswith(("export-", "db-"))]
+        title = f"The {len(cases)} `export-*` and `db-*` cases, in one process"
+        files = [case.file(role) for case in cases for role in ("source", "target")]
+        yield title, "askalign", measure(sys.executable, "-c", _OURS, *files)
+        if python := os.environ.get("VALENTINE_PYTHON"):
+            schemas = enumerate(schema for case in cases for schema in case.schemas)
+            frames = [_as_frame(one, bench.work / "frames" / f"{n}.csv") for n, one in schemas]
+            yield title, "Valentine's Coma with instances", measure(python, "-c", _COMA, *frames)
 
     _print(rows())
 
@@ -125,18 +116,6 @@ def scale(bench: Bench) -> None:
         for columns in (500, 5000):
             generated.tables(folder, columns, 100)
             yield matched(f"{columns:,} by {columns:,} columns", folder, "csv")
-        for count in (1_500_000, 15_000_000):
-            generated.tables(folder, 40, count)
-            files = [folder / f"{name}.csv" for name in ("source", "target", "applied")]
-            title = f"{files[0].stat().st_size / 1e9:.1f} GB of CSV"
-            yield matched(title, folder, "csv")
-            yield (
-                title,
-                "`apply`",
-                measure(*ASKALIGN, "apply", *files[:2], output, "-o", files[2]),
-            )
-            for file in files:
-                file.unlink()
 
     _print(rows())
 
