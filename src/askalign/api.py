@@ -7,19 +7,19 @@ from typing import Any
 
 from askalign.errors import InputError
 from askalign.inference.calibration import Calibrator, calibrate, face_value
-from askalign.inference.ranking.subsets import Selector
 from askalign.loop.aligner import Aligner
 from askalign.loop.options import MATCHERS_OPTIONS, JobOptions
 from askalign.loop.proposers import default_proposer
 from askalign.loop.result import JobResult
 from askalign.loop.verifiers import make_verifiers
-from askalign.proposals.from_pairs import FaceValue
-from askalign.proposals.from_results import Reranking
 from askalign.proposals.proposal import Proposer
 from askalign.questions import Budget
-from askalign.readers import Input, read_candidates, read_schema
-from askalign.readers.mappings.mapping_set import MappingSet, Pairs
-from askalign.verifiers.paper_prompts import ConceptPrompt
+lazy from askalign.inference.ranking.subsets import Selector
+lazy from askalign.proposals.from_pairs import FaceValue
+lazy from askalign.proposals.from_results import Reranking
+lazy from askalign.readers import Input, read_candidates, read_schema
+lazy from askalign.readers.mappings.mapping_set import MappingSet, Pairs
+lazy from askalign.verifiers.paper_prompts import ConceptPrompt
 
 # GPT-4's in Prompt-Matcher. At face value it stands for an answer that states no confidence.
 PAPER_ACCURACY = 0.918

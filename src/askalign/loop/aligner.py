@@ -15,16 +15,13 @@ from askalign.inference.belief import RoundSpec
 from askalign.inference.calibration import Calibrator, ErrorRates, calibrate
 from askalign.loop.answer_log import AnswerLog, default_path
 from askalign.loop.decisions import UNDECIDED, Change, Decisions
-from askalign.loop.known_files import read_known
 from askalign.loop.open_answers import question_of, record_of
 from askalign.loop.open_questions import OpenPlanner
 from askalign.loop.options import JobOptions, paths
-from askalign.loop.person_questions import Search, most_doubtful, partner_question
 from askalign.loop.posterior import Posterior, weigh_answers
 from askalign.loop.proposers import default_proposer
 from askalign.loop.records import OpenRecord
 from askalign.loop.result import JobResult, result
-from askalign.loop.rounds import announce, next_round, preview
 from askalign.loop.verifier_state import VerifierState
 from askalign.matchers.table_pairs import column_pairs, table_ids
 from askalign.proposals.proposal import Proposer
@@ -49,7 +46,10 @@ from askalign.readers import Input, read_schema
 from askalign.relations.coherence import Coherence
 from askalign.schema import Element, Relation, Schema
 from askalign.support.progress import progress_bar
-from askalign.verifiers.offline import LoggedChat
+lazy from askalign.loop.known_files import read_known
+lazy from askalign.loop.person_questions import Search, most_doubtful, partner_question
+lazy from askalign.loop.rounds import announce, next_round, preview
+lazy from askalign.verifiers.offline import LoggedChat
 
 _PERSON_ERROR_RATES = ErrorRates(0.99, 0.99)
 

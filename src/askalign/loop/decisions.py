@@ -13,9 +13,9 @@ from askalign.loop.answer_log import AnswerLog, digest
 from askalign.loop.records import AnswerRecord
 from askalign.proposals.proposal import Proposal
 from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
-from askalign.readers.mappings.mapping_set import name_pairs
 from askalign.schema import Relation, Schema, group_members
 from askalign.support.arrays import Floats, Mask
+lazy from askalign.readers.mappings.mapping_set import name_pairs
 
 YES, NO, UNSURE = Judgement(Verdict.YES), Judgement(Verdict.NO), Judgement(Verdict.UNSURE)
 UNDECIDED = Judgement(Verdict.FAILED)

@@ -10,12 +10,13 @@ from typing import Any, Literal, NamedTuple
 from askalign.errors import InputError
 from askalign.questions import Budget, Ids, Verifier
 from askalign.schema import Schema
-from askalign.verifiers.specs import VerifierSpec
 lazy from askalign.verifiers.prompts import Prompt
+lazy from askalign.verifiers.specs import VerifierSpec
 
 type File = str | os.PathLike[str]
 type Files = File | Iterable[File]
 type Amount = Budget | int | str
+type Prompting = str | Prompt | None
 type Price = tuple[float, float]
 
 
@@ -88,7 +89,7 @@ class JobOptions:
     budget: Amount | Sequence[Amount] | None = _option(
         None, Flag(list[str], "AMOUNT", "200 (pairs), 50000tokens or 0.50usd. One per verifier.")
     )
-    prompt: str | Prompt | None = _option(
+    prompt: Prompting = _option(
         None, Flag(str, "NAME", "A paper's prompt: semantic, abbreviation or concept.")
     )
     domain: str = _option("", Flag(str, "TEXT", "The subject, as a hint for prompts."))

@@ -10,9 +10,9 @@ from askalign.loop.records import AnswerRecord, parse_record
 from askalign.proposals.from_matchers import Matching
 from askalign.proposals.proposal import Proposer
 from askalign.questions import PERSON, Ids, Judgement, Verdict
-from askalign.readers.mappings.mapping_set import MappingSet, equivalences
 from askalign.schema import Schema
 lazy from askalign.proposals.from_terms import Linking
+lazy from askalign.readers.mappings.mapping_set import MappingSet, equivalences
 
 
 def default_proposer(

@@ -8,17 +8,17 @@ from urllib.parse import urlsplit
 
 from askalign.errors import InputError
 from askalign.loop.options import JobOptions
-from askalign.privacy import hidden_ids
 from askalign.questions import Budget, Question, Unit, Verifier
-from askalign.readers.mappings.mapping_set import MappingSet
-from askalign.readers.mappings.recordings import read_recording
 from askalign.schema import Schema
-from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier
-from askalign.verifiers.offline import Replay, Simulation, WholeJobReplay
-from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
-from askalign.verifiers.prompts import Prompt
 from askalign.verifiers.specs import VerifierKind, VerifierSpec
+lazy from askalign.privacy import hidden_ids
+lazy from askalign.readers.mappings.mapping_set import MappingSet
+lazy from askalign.readers.mappings.recordings import read_recording
 lazy from askalign.verifiers.endpoint import EndpointVerifier
+lazy from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier
+lazy from askalign.verifiers.offline import Replay, Simulation, WholeJobReplay
+lazy from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
+lazy from askalign.verifiers.prompts import Prompt
 
 
 def make_verifiers(
