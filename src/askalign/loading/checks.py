@@ -9,6 +9,7 @@ from askalign.plans.sql.values import Result, Value, as_text, date_or_timestamp
 from askalign.plans.tables import MAX_DIGITS, NUMBERS, Column, Type
 
 ENGINE = Engine(tuned=True)
+_BIGINT = (-(2**63), 2**63 - 1)
 _STORED = {
     Type.BOOLEAN: "BOOLEAN",
     Type.DATE: "DATE",
@@ -72,6 +73,6 @@ def _number_checks(value: Value, kept: str, column: Column) -> Iterator[Check]:
         inexact = f"{sql} <> ROUND({sql}, {scale})"
     yield Check(inexact, f"has more than {scale} decimals" if scale else "is not a whole number")
     beyond = f"({sql} IS NOT NULL AND {kept} IS NULL)"
-    if column.type is Type.INTEGER:
+    if column.type is Type.INTEGER and column.limits != _BIGINT:
         beyond += " OR {} NOT BETWEEN {} AND {}".format(kept, *column.limits)
     yield Check(beyond, f"is out of range for {column.declaration.sql_type or 'a whole number'}")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+lazy import numpy as np
+
 from askalign.readers.files import GZIP_MAGIC, MAX_LINE, reading
 
 # How MySQL, PostgreSQL and Hive write NULL.
@@ -72,12 +74,21 @@ class Layout:
             if b'"' in unpaired or _has_space_beside_quote(block, separator):
                 return False
         ignored = separator + b'"' + _BYTES_OF_SPACES
+        spelt = [header.translate(None, ignored + b"\n") for header in headers]
+        if not _has_line_starting(block, ignored + b"\n" + b"".join(line[:1] for line in spelt)):
+            return True
         # One search for a line that is empty or a header, once those bytes are passed over.
         gap = b"[%s]*+" % re.escape(ignored)
-        spelt = (header.translate(None, ignored + b"\n") for header in headers)
         skipped = [b"", *(b"".join(re.escape(bytes([b])) + gap for b in line) for line in spelt)]
         ending = b"" if not block or block.endswith(b"\n") else b"\n"
         return not re.search(b"\n%s(?:%s)\n" % (gap, b"|".join(skipped)), b"\n" + block + ending)
+
+
+def _has_line_starting(block: bytes, firsts: bytes) -> bool:
+    """Several times faster than a regular expression, and it clears most files."""
+    codes = np.frombuffer(block, np.uint8)
+    starts = np.flatnonzero(codes[:-1] == ord("\n")) + 1
+    return block[:1] in firsts or bool(np.isin(codes[starts], list(firsts)).any())
 
 
 def _has_space_beside_quote(block: bytes, separator: bytes) -> bool:
