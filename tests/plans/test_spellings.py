@@ -3,6 +3,7 @@
 import random
 from datetime import datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -75,8 +76,8 @@ def check(job, same_in_sql, values, spellings, sql_type, read):
     assert not drafted.plan.open_items
     same_in_sql(drafted)
     for name in source:
-        with open(f"out/{name}.csv") as file:  # noqa: PTH123
-            assert [*map(read, file.read().splitlines()[1:])] == values, source[name]["v"][0]
+        lines = Path(f"out/{name}.csv").read_text().splitlines()
+        assert [*map(read, lines[1:])] == values, source[name]["v"][0]
 
 
 def test_numbers(job, same_in_sql):
@@ -117,7 +118,7 @@ def test_every_digit_is_kept(job):
 )
 def test_nothing_is_rounded_cut_or_blanked(job, good, sql_type, bad):
     drafted = job({"id": ["a"], "v": [good]}, f"x {sql_type}", "v=x")
-    with open("src.csv", "a") as file:  # noqa: PTH123
+    with Path("src.csv").open("a") as file:
         file.writelines(f'b,"{cell}"\n' for cell in bad)
     with pytest.raises(RowsRefused, match=f"^{len(bad)} row"):
         drafted.apply()
@@ -136,8 +137,8 @@ def test_the_sql_stops_on_a_bad_value_too(job, engines, good, sql_type, bad):
     for dialect, database in engines.items():
         drafted.apply("load.sql", dialect=dialect)
         database.execute(f"CREATE TABLE src AS SELECT '{bad}' AS v")
-        with open("load.sql") as file, pytest.raises(Exception, match=f"{bad}|out of range"):  # noqa: PTH123
-            database.execute(file.read()).fetchall()
+        with pytest.raises(Exception, match=f"{bad}|out of range"):
+            database.execute(Path("load.sql").read_text()).fetchall()
 
 
 @pytest.mark.parametrize(
@@ -161,6 +162,14 @@ def test_typed_sql_has_no_silent_traps(job, sql, cell, result):
             drafted.apply()
     else:
         assert drafted.column() == [result]
+
+
+def test_another_dialect_gets_a_translation_or_a_refusal(job):
+    drafted = job({"id": "a", "v": ["31.03.2019"]}, "x DATE", "v=x")
+    drafted.apply("load.sql", dialect="mysql")
+    assert "STR_TO_DATE(" in Path("load.sql").read_text()
+    with pytest.raises(InputError, match=r"t\.x: tsql cannot express"):
+        drafted.apply("load.sql", dialect="tsql")
 
 
 def test_a_column_that_an_engine_cannot_express_is_named(job):

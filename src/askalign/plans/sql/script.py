@@ -93,7 +93,7 @@ class _Writer:
             value, todo = self.column(step, column, joins)
             name = self.finished(self.column_name(step.target, column))
             fill = step.fillings[column.name].fill if column.name in step.fillings else None
-            if fill and not todo and "(" in value.removeprefix("CAST("):
+            if fill and not todo and "(" in fill.expression and "(" in value:
                 lines.append(f"  -- {' '.join(fill.expression.split())}\n")
             comma = "" if column is columns[-1] else ","
             lines.append(f"  {value} AS {name}{comma}{f'  -- TODO: {todo}' if todo else ''}\n")
@@ -238,7 +238,11 @@ class _Writer:
             tree = sqlglot.parse_one(sql, DUCKDB)
             if unknown := tree.find(exp.Anonymous):
                 raise Inexpressible(unknown.name)
-            return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
+            translated = tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
+            # Where a dialect lacks a way, sqlglot writes its own name for the function.
+            if "STR_TO_TIME(" in translated or "TIME_TO_STR(" in translated:
+                raise Inexpressible("a date format")
+            return translated
         except (SqlglotError, RecursionError) as error:
             raise Inexpressible(str(error).splitlines()[0]) from error
 
