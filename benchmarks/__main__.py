@@ -13,6 +13,7 @@ from benchmarks import (
     papers,
     prompt_tokens,
     speed,
+    terms,
     verifiers,
 )
 from benchmarks.suites import Bench
@@ -30,6 +31,10 @@ COMMANDS = {
     "int8": verifiers.int8,
     "hosted": verifiers.hosted,
     "tokens": prompt_tokens.tokens,
+    "terms-fit": terms.fit,
+    "terms": terms.accuracy,
+    "terms-scale": terms.scale,
+    "coherence": terms.coherence,
     "he": papers.he,
     "rerank": papers.rerank,
     "pairs": papers.pairs,

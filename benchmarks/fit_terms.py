@@ -24,7 +24,7 @@ from askalign.schema import Relation
 from benchmarks.fit_boosted import converted
 from benchmarks.term_lists import Job
 
-TREES, TREE_SHARE = 200, 0.6
+TREES, TREE_SHARE = 200, 0.65
 BOOSTING = {
     "learning_rate": 0.1,
     "num_leaves": 10,
@@ -39,21 +39,27 @@ BOOSTING = {
 }
 # Each curated case weighs as much as this many sources, whatever its size.
 JOB_WEIGHT = 1000
-RIDGE, RELATION_RIDGE = 60, 30
+RIDGE, RELATION_RIDGE = 60, 100
 # Past this rank in likeness, one false pair stands for several.
 ALL_KEPT, ONE_FOR = 25, 6
-# Curated cases have few links to narrower terms, so exact links' neighbours make up for them.
-IMPLIED_WEIGHT = 0.5
+# Curated cases have few links to narrower terms, so the children of exact links make up for them.
+# Those that only add a qualifier weigh more: curators often let them pass as exact.
+IMPLIED_WEIGHT, QUALIFIED_WEIGHT = 0.25, 2
 RELATION_FEATURES = [
     *("likeness of the source's likest", "likeness beside the source's likest"),
     *("meaning of closest names", "meaning of labels", "same name", "same label"),
-    *("descendants", "leaf", "residual target", "target's label entailed"),
+    *("residual target", "target's label entailed"),
     *(
         side + feature
         for side in ("source", "target")
         for feature in (
             *("'s name explained", "'s label explained", " explained in context"),
-            *("'s worst word", "'s words left over", "'s length"),
+            *(
+                "'s worst word",
+                "'s words left over",
+                "'s length",
+            ),
+            *(" only adds qualifiers", " only adds alternatives", " lists several"),
         )
     ),
 ]
@@ -69,7 +75,7 @@ class Example:
     sources: np.ndarray
     # The number of each true link's relation, and -1 for the rest.
     relations: np.ndarray
-    # The same for the pairs whose relation follows from an exact link: its parents and children.
+    # The same for the pairs whose relation follows from an exact link: its target's children.
     implied: np.ndarray
     # Added to the log-odds, to make up for the sampling.
     offsets: np.ndarray
@@ -105,8 +111,6 @@ def _implied(job: Job):
         if target and relation is Relation.EXACT:
             for child in job.target.children(job.target[target]):
                 yield (source, child.id), Relation.NARROWER
-            for parent in job.target.parents(job.target[target]):
-                yield (source, parent.id), Relation.BROADER
 
 
 def fit(examples: list[Example]) -> LinkModel:
@@ -149,7 +153,9 @@ def fit(examples: list[Example]) -> LinkModel:
     used = [list(reasons).index(name) for name in RELATION_FEATURES]
     # A source counts once, however many links it has.
     each = np.zeros(len(x))
-    for labelled, weight in (((implied >= 0) & ~true, IMPLIED_WEIGHT), (true, 1)):
+    children = (implied >= 0) & ~true
+    qualified = children & (x[:, list(reasons).index("target only adds qualifiers")] > 0)
+    for labelled, weight in (true, 1), (children, IMPLIED_WEIGHT), (qualified, QUALIFIED_WEIGHT):
         each += labelled * weight * mass / np.bincount(sources, labelled).clip(1)[sources]
     known, relations = each > 0, np.where(true, relations, implied)
     relation_weights = _relations(x[known][:, used], relations[known], each[known])

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import logit
 
 from askalign.alignment import COMPETITION
 from askalign.errors import InputError
@@ -11,6 +12,7 @@ from askalign.inference.matching.belief import MatchingBelief
 from askalign.matchers.background import with_synonyms
 from askalign.matchers.clues import clues
 from askalign.matchers.ends import NO_PAIRS, among, positions
+from askalign.matchers.features import BASE_RATE
 from askalign.matchers.index import ElementIndex
 from askalign.matchers.profiles.embeddings import MULTILINGUAL, _language
 from askalign.matchers.triplets import synonym_triplets
@@ -30,12 +32,16 @@ from askalign.schema import Relation, Schema
 from askalign.support.arrays import Floats, Ints, Mask
 
 # A source whose best link is less likely than this has no match.
-MIN_LINKED = 0.1
+MIN_LINKED = 0.05
 CROSS_REFERENCES = "cross-references"
 # In log-odds, how far a cross-reference of full strength puts its pair ahead of all rivals.
 _XREF_LEAD = 3.5
 # The loop stays quick with this many candidates. Each source keeps at least `_MIN_KEPT`.
 _ROOM, _MIN_KEPT = 150_000, 10
+# The share of sources without a link in the jobs that the model was fitted on. A job's own share
+# is taken to be that, until it has many more sources than `_PRIOR_SOURCES`.
+_FITTED_UNLINKED, _PRIOR_SOURCES = 0.1, 10
+_MAX_SHIFT, _SHIFT_STEPS = 1.5, 20
 _TARGET_SHARING = {"auto": 1.0, "many-to-one": 1.0, "one-to-one": 0.0}
 
 
@@ -75,6 +81,7 @@ class Linking:
         candidates = TermCandidates.retrieve(profiles, np.hstack([required, cited]))
         ends, evidence = candidates.ends, term_evidence(candidates)
         parts, relations = self.model.contributions(evidence), self.model.relations(evidence)
+        parts[BASE_RATE] += _coverage_shift(ends[0], _total(parts))
         if cited.size:
             strength = group_max(strengths, positions(cited, ends), len(candidates))
             parts[CROSS_REFERENCES] = strength * _lift(ends[0], _total(parts))
@@ -115,6 +122,21 @@ class Linking:
 
 def _total(parts: dict[str, Floats]) -> Floats:
     return np.asarray(np.sum(list(parts.values()), axis=0))
+
+
+def _coverage_shift(sources: Ints, log_odds: Floats) -> float:
+    """The log-odds that all pairs gain if most sources have a link, or lose if few have.
+
+    Expectation maximisation of the share of sources without one (Saerens et al. 2002).
+    """
+    odds = np.bincount(sources, np.exp(log_odds))[np.unique(sources)]
+    shift = 0.0
+    for _ in range(_SHIFT_STEPS):
+        unlinked = (1 / (1 + odds * np.exp(shift))).sum() + _FITTED_UNLINKED * _PRIOR_SOURCES
+        shift = min(
+            logit(_FITTED_UNLINKED) - logit(unlinked / (len(odds) + _PRIOR_SOURCES)), _MAX_SHIFT
+        )
+    return shift
 
 
 def _cross_references(index: ElementIndex) -> tuple[Ints, Floats]:

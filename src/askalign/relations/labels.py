@@ -17,6 +17,7 @@ _RESIDUAL = re.compile(
     r"|not elsewhere (?:classified|specified)|n\.e\.[cs]|(?-i:NEC|NOS))\b\.?",
     re.IGNORECASE,
 )
+_SEVERAL = re.compile(r"\b(and|or)\b|[&/;]")
 _MORE = re.compile(
     r"\b(increas|elevat|rais|high|excess|enlarg|large|long|prolong|hyper|macro|thick|wide)"
 )
@@ -63,3 +64,12 @@ def direction(text: str) -> int:
     (1, -1, 0)
     """
     return bool(_MORE.search(text)) - bool(_LESS.search(text))
+
+
+def lists_several(text: str) -> bool:
+    """Whether a name in lower case joins several things, so that more words make it broader.
+
+    >>> lists_several("milk and eggs"), lists_several("goat milk")
+    (True, False)
+    """
+    return bool(_SEVERAL.search(text))

@@ -9,6 +9,7 @@ from askalign.matchers.vectors import dots, group_max, matrix, unit_rows
 from askalign.matchers.word_alignment import WordAlignment
 from askalign.relations.arrays import at_pairs
 from askalign.relations.candidates import TermCandidates
+from askalign.relations.labels import lists_several
 from askalign.relations.profiles import TermProfiles
 from askalign.support.arrays import Floats
 from askalign.text.tokens import split, stems
@@ -110,8 +111,8 @@ def word_evidence(candidates: TermCandidates) -> dict[str, Floats]:
         features[f"target's {which} explained"] = target.mean(explained[1])
         if which == "label":
             features |= _usage_evidence(candidates, usage, source)
-            features |= _habits(candidates, (source, target), explained)
             continue
+        features |= _added_words(profiles, alignment, (source, target))
         implied = map(np.maximum, explained, names.implied(alignment), strict=True)
         for side, words, in_context in zip(
             ("source", "target"), (source, target), implied, strict=True
@@ -145,24 +146,23 @@ def _usage_evidence(
     }
 
 
-def _habits(
-    candidates: TermCandidates, sides: Sequence[_Words], explained: Sequence[Floats]
+def _added_words(
+    profiles: TermProfiles, alignment: WordAlignment, sides: Sequence[_Words]
 ) -> dict[str, Floats]:
-    """Words that the other sources' likely links leave unexplained are one input's way of speaking.
-
-    A list that says `level` where the vocabulary says `concentration` does so in every row.
-    """
-    ends, size = candidates.ends, len(candidates.profiles.names.vocabulary)
-    sure = at_pairs(candidates.votes, ends) * np.clip(candidates.likeness, 0, 1) ** 4
-    features = {}
-    for side, words, own in zip(("source", "target"), sides, explained, strict=True):
-        weights = sure[words.pairs]
-        with_source = np.unique(ends[0, words.pairs] * size + words.words, return_inverse=True)[1]
-        left, seen = (
-            np.bincount(words.words, x)[words.words] - np.bincount(with_source, x)[with_source]
-            for x in (weights * (1 - own), weights)
-        )
-        excused = np.maximum(own, np.sqrt(np.maximum(left, 0) / (seen + 1)))
-        features[f"{side} explained but for habits"] = words.mean(excused)
-        features[f"{side}'s worst word but for habits"] = 1 - words.highest(1 - excused)
-    return features
+    """`sailing boat` is narrower than `boat` and `boats and ships` broader, however alike they are."""
+    same = np.equal(*alignment.facing).astype(np.float32)[alignment._which]
+    added = np.stack([words.mean(1 - words.best(same)) for words in sides])
+    only_adds = np.sqrt(added) * (added[::-1] == 0)
+    used, places = np.unique(alignment.variants, return_inverse=True)
+    several = np.array([lists_several(profiles.index.variants[at].text) for at in used], bool)[
+        places
+    ]
+    return {
+        f"{side} {what}": values[at]
+        for at, side in enumerate(("source", "target"))
+        for what, values in {
+            "only adds qualifiers": only_adds * ~several,
+            "only adds alternatives": only_adds * several,
+            "lists several": several,
+        }.items()
+    }
