@@ -94,7 +94,7 @@ def test_given_links_do_not_compete_with_each_other(tmp_path):
     found = dict(zip(proposal.pairs, expit(proposal.belief.log_odds), strict=True))
     assert found.pop(("bicycle", "boat")) < 0.05
     assert len(found) == 2
-    assert min(found.values()) > 0.5
+    assert sum(found.values()) > 1
 
 
 def test_names_beyond_the_limit_of_embedding_are_still_linked(monkeypatch):

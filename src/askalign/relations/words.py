@@ -149,7 +149,7 @@ def _usage_evidence(
 def _added_words(
     profiles: TermProfiles, alignment: WordAlignment, sides: Sequence[_Words]
 ) -> dict[str, Floats]:
-    """`sailing boat` is narrower than `boat` and `boats and ships` broader, however alike they are."""
+    """`sailing boat` is narrower than `boat` and `boats and ships` broader, however alike."""
     same = np.equal(*alignment.facing).astype(np.float32)[alignment._which]
     added = np.stack([words.mean(1 - words.best(same)) for words in sides])
     only_adds = np.sqrt(added) * (added[::-1] == 0)

@@ -35,7 +35,8 @@ _HEADERS = {
         r"(full |category )?path|hierarchy|breadcrumbs?",
     ],
     Role.SYNONYMS: [
-        r"(.* )?(synonyms?|alias(es)?|aka|also known as|(alt\w*|other|related) ?(label|name|term)s?)( ?\d+| .*)?"
+        r"(.* )?(synonyms?|alias(es)?|aka|also known as"
+        r"|(alt\w*|other|related) ?(label|name|term)s?)( ?\d+| .*)?"
     ],
     Role.FREQUENCY: [
         r"(.* )?(frequency|freq|count|occurrences|usage|volume|uses)|n|(n|num|number of) .*"
