@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logit
 
 from askalign import Aligner, InputError, ModelError
-from askalign.questions import Budget, Trust, Unit, Verdict
+from askalign.questions import Answer, Budget, Trust, Unit, Verdict
 from tests.synthetic import Recorder, World
 
 
@@ -244,3 +244,15 @@ def test_an_outvoted_no_decides_nothing_and_lack_of_evidence_rejects_nothing():
     assert verifier.asked == [outvoted[:2]]
     assert (outvoted.chosen, outvoted.decided_by, outvoted.rejected) == (True, "evidence", False)
     assert not unasked.rejected
+
+
+def test_a_verifier_that_gives_no_name_or_cost_is_no_person_and_keeps_the_budget():
+    class Terse(Recorder):
+        def answer(self, questions):
+            return (Answer(one.question, one.judgements) for one in super().answer(questions))
+
+    world = World()
+    verifier = Terse(lambda _: True)
+    consulted(world, verifier, 2)
+    assert len(verifier.asked) == 2
+    assert start(world).alignment().exchanges == ()

@@ -3,7 +3,7 @@ import pytest
 
 import askalign
 from askalign.alignment import Correspondence
-from askalign.questions import NO_PARTNER
+from askalign.questions import NO_PARTNER, Side
 from askalign.schema import Relation
 from tests.synthetic import columns
 
@@ -126,3 +126,67 @@ def test_renames_are_bare_names_for_a_ddl_target(tmp_path):
     (tmp_path / "t.sql").write_text("CREATE TABLE person (name TEXT, city TEXT);")
     alignment = askalign.match(columns("a", "Name", "City"), tmp_path / "t.sql", verifier="none")
     assert alignment.renames() == {"Name": "name", "City": "city"}
+
+
+def test_an_element_whose_partner_is_renamed_is_open_again(tmp_path):
+    def start(zip_column):
+        source = columns("a", "name", "town", "phone", zip_column)
+        return askalign.Aligner(source, columns("b", "name", "zip code"), answers=tmp_path / "log")
+
+    first = start("zip")
+    first.choose(first.question("zip code", Side.TARGET), ["zip"])
+    later = start("zip_code")
+    assert ("zip_code", "zip code") in {pair[:2] for pair in later.alignment()}
+    later.choose(later.question("zip code", Side.TARGET), ["town"])
+    assert by_people(start("zip_code").alignment()) == {("town", "zip code")}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [Correspondence("first_name", "FullName", False)],
+        [Correspondence("first_name", "AccountManager"), Correspondence("first_name", NO_PARTNER)],
+    ],
+)
+def test_a_group_falls_with_a_member(tables, rows):
+    aligner = askalign.Aligner(*tables[:2])
+    assert "FullName" in {pair.target for pair in aligner.alignment()}
+    aligner.decide(rows)
+    assert "FullName" not in {pair.target for pair in aligner.alignment()}
+
+
+def test_a_group_of_nameless_columns_does_not_reach_another_frame():
+    def start(*rows):
+        frame = pandas.DataFrame(rows, columns=["column_1", "column_2"])
+        return askalign.Aligner(frame, columns("b", "name", "city"))
+
+    start(("Ann", "Lee")).decide([Correspondence('["column_1", "column_2"]', "name")])
+    assert by_people(start(("Ann", "Lee")).alignment())
+    assert by_people(start(("Oslo", "0150")).alignment()) == set()
+
+
+def test_a_decision_stays_with_its_job_when_another_writes_to_the_log_meanwhile(tmp_path):
+    def start(*source):
+        return askalign.Aligner(columns(*source), columns("t", "x", "y"), answers=tmp_path / "log")
+
+    first = start("one", "a", "b", "c")
+    start("other", "a", "d", "e")
+    first.decide([Correspondence("a", "x")])
+    assert by_people(start("one", "a", "b", "c").alignment()) == {("a", "x")}
+    assert by_people(start("other", "a", "d", "e").alignment()) == set()
+
+
+def test_a_comment_never_touches_a_decision_made_elsewhere(tables):
+    commenting, deciding = (askalign.Aligner(*tables[:2]) for _ in range(2))
+    deciding.decide([Correspondence("fax", "City")])
+    commenting.comment(("fax", "City"), "really?")
+    alignment = askalign.Aligner(*tables[:2]).alignment()
+    assert by_people(alignment) == alignment.comments.keys() == {("fax", "City")}
+
+
+def test_another_spelling_of_a_files_path_is_the_same_file(tables, known, tmp_path):
+    (tmp_path / "sub").mkdir()
+    askalign.Aligner(*tables[:2], known=known("k.tsv", ("fax", "City", "yes"))).decide(
+        [Correspondence("fax", "City", False)]
+    )
+    assert "fax" not in chosen(tables, known=tmp_path / "sub" / ".." / "k.tsv")[0]

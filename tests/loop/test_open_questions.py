@@ -6,6 +6,7 @@ import pytest
 from scipy.special import logit
 
 from askalign import Aligner
+from askalign.alignment import Correspondence
 from askalign.inference.matching.belief import MatchingBelief
 from askalign.proposals.proposal import Proposal
 from askalign.questions import (
@@ -17,10 +18,11 @@ from askalign.questions import (
     OpenVerifier,
     Partner,
     Side,
+    Trust,
     Unit,
 )
 from askalign.schema import Relation
-from tests.synthetic import columns
+from tests.synthetic import Recorder, columns
 
 
 class Unfamiliar:
@@ -261,3 +263,22 @@ def test_choosing_a_groups_members_confirms_the_group(tables):
 )
 def test_search_finds_words_in_any_order_and_near_spellings(tables, typed, first):
     assert Aligner(*tables[:2]).search(typed)[0].id == first
+
+
+def test_a_persons_correction_displaces_the_models_pick():
+    job = Unfamiliar()
+    job.truth |= {("s28", "t20")}
+    job.truth -= {("s20", "t20")}
+    aligner = consulted(job, right(job))
+    aligner.decide([Correspondence("s20", "t20")])
+    assert {source for source, target in found(aligner) if target == "t20"} == {"s20"}
+
+
+def test_a_verifier_that_is_asked_afterwards_can_overturn_an_open_answer():
+    job = Unfamiliar()
+    job.truth |= {("s28", "t29")}
+    aligner = consulted(job, right(job))
+    second = Recorder(lambda pair: pair != ("s28", "t29") and pair in job.truth)
+    second.trust = lambda _: Trust(slope=1.5, doubt=0.01, anchored=1)
+    aligner.consult(second, 200)
+    assert found(aligner) == job.truth - {("s28", "t29")}

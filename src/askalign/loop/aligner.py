@@ -49,7 +49,7 @@ from askalign.support.progress import progress_bar
 lazy from askalign.loop.known_files import read_known
 lazy from askalign.loop.person_questions import Search, most_doubtful, partner_question
 lazy from askalign.loop.rounds import announce, next_round, preview
-lazy from askalign.verifiers.offline import LoggedChat
+lazy from askalign.verifiers.chat import ChatVerifier
 
 _PERSON_ERROR_RATES = ErrorRates(0.99, 0.99)
 
@@ -93,7 +93,7 @@ class Aligner:
         self._update()
         # What a person brought from a chat window belongs to the job, as their decisions do.
         if any(logged.record.partners for logged in self._log.select(OpenRecord, CHAT)):
-            self._admit(LoggedChat(), None)
+            self._admit(ChatVerifier(), None)
 
     @property
     def source(self) -> Schema:
@@ -294,8 +294,8 @@ class Aligner:
         """Answer an open question with all of the element's partners, suggested or not.
 
         Args:
-            partners: Their ids, or a relation for each id. None at all says that it has no
-                partner, and None that one does not know.
+            partners: Their ids, or a relation for each id. `[]` says that it has no partner,
+                and `None` skips the question.
         """
         if partners is None:
             self.decide([Correspondence(*question.pair(NO_PARTNER), None)])
@@ -315,7 +315,7 @@ class Aligner:
 
     def comment(self, pair: Ids, text: str) -> None:
         """Keep a remark on a pair or, with NO_PARTNER at one end, on an element."""
-        self._change({pair: Change(self._decisions.judgements.get(pair, UNDECIDED), text)})
+        self._change({pair: Change(None, text)})
 
     def reopen(self, pairs: Iterable[Ids]) -> None:
         """Take back whatever people have decided about these pairs."""
@@ -334,7 +334,8 @@ class Aligner:
         return True
 
     def _change(self, changes: Mapping[Ids, Change]) -> None:
-        for pair in changes:
+        # A decision on an element that is no longer there can still be taken back.
+        for pair in changes.keys() - self._decisions.judgements.keys():
             for side in Side:
                 if pair[side] != NO_PARTNER or pair[1 - side] == NO_PARTNER:
                     self._check(side, pair[side])

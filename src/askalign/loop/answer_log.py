@@ -58,7 +58,10 @@ class AnswerLog:
 
     def append(self, *records: Record) -> None:
         """The records are on disk when this returns."""
-        if self.path and records:
+        if self.path and self._file and records:
+            # Another job may have described its own inputs since, and these must not pass for its.
+            if self._file.has_news:
+                self._read(self._file)
             time = datetime.now(UTC).isoformat(timespec="seconds")
             self._write(
                 [{"time": time, **r.entry(), "inputs": self.inputs.digest} for r in records]

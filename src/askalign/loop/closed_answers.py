@@ -21,7 +21,7 @@ from askalign.support.arrays import Floats, Ints, Mask
 # A question that gets no reply is put this many times, not counting those that cost nothing.
 MAX_ATTEMPTS = 3
 MAX_FREE_ATTEMPTS = 8
-# A pair that was passed by in earlier inputs is asked about only if it is this many times as
+# A pair that went unasked in earlier inputs is asked about only if it is this many times as
 # informative as the least that is worth asking. Otherwise every new version would spend a budget.
 REOPENING_FACTOR = 4
 # A new verifier is tested on this many pairs a round, until it agrees with the other evidence by
@@ -42,7 +42,7 @@ class ClosedAnswers:
         self._replies: dict[str, tuple[Judgement, ...]] = {}
         self._askable = np.zeros(0, bool)
         # Pairs that it had the chance to be asked about, in an earlier version of the inputs.
-        self._passed_by: set[int] = set()
+        self._not_asked_before: set[int] = set()
         self.errors = calibrator(Judgements.of([]), np.zeros(0), self._trust)
 
     def said(self, *verdicts: Verdict) -> Ints:
@@ -71,7 +71,7 @@ class ClosedAnswers:
         if earlier := [version for _, version, same_inputs in logged if not same_inputs]:
             sources, targets = earlier[-1].unchanged
             pairs = enumerate(proposal.pairs)
-            self._passed_by = {at for at, (s, t) in pairs if s in sources and t in targets}
+            self._not_asked_before = {at for at, (s, t) in pairs if s in sources and t in targets}
         askable = self.askable(proposal)
         for record, _, same_inputs in logged:
             found = [proposal.positions.get((record.source, id)) for id in record.targets]
@@ -79,7 +79,7 @@ class ClosedAnswers:
                 continue
             shown = tuple(proposal.target[id] for id in record.targets if id in proposal.target)
             if self._key(replace(proposal.question(present), candidates=shown)) != record.prompt:
-                self._passed_by -= set(present)
+                self._not_asked_before -= set(present)
                 continue
             # One log serves `match`, `rerank` and `verify`, and each pays only for its own pairs.
             if same_inputs and (own := int(askable[present].sum())):
@@ -94,9 +94,9 @@ class ClosedAnswers:
         verifier, answered = self._account.verifier, len(self.judgements)
         askable = undecided & self.askable(proposal)
         askable[list(self.judgements)] = False
-        passed_by = list(self._passed_by)
-        worth = information(expit(belief.log_odds[passed_by]), self.errors.error_rates)
-        askable[passed_by] &= worth >= REOPENING_FACTOR * MIN_INFORMATION
+        not_asked = list(self._not_asked_before)
+        worth = information(expit(belief.log_odds[not_asked]), self.errors.error_rates)
+        askable[not_asked] &= worth >= REOPENING_FACTOR * MIN_INFORMATION
         refused = np.zeros_like(askable)
         refused[self.said(Verdict.NO)] = True
 
@@ -150,6 +150,7 @@ class ClosedAnswers:
             for batch in batched(asking, size, strict=False):
                 with account.reserving(batch, verifier.cost):
                     for answer in verifier.answer(batch):
+                        answer = _counted(answer)
                         key = keys[tuple(answer.question.pairs)]
                         attempts[key] += answer.cost != Cost()
                         self._keep(proposal, answer, key)
@@ -180,7 +181,7 @@ class ClosedAnswers:
             targets = tuple(candidate.id for candidate in question.candidates)
             self._log.append(
                 AnswerRecord(
-                    by=answer.by,
+                    by=self._account.verifier.name,
                     source=question.element.id,
                     targets=targets,
                     judgements=judgements,
@@ -201,3 +202,9 @@ class ClosedAnswers:
 
 def _replied(judgements: Iterable[Judgement]) -> bool:
     return all(judgement.verdict is not Verdict.FAILED for judgement in judgements)
+
+
+def _counted(answer: Answer) -> Answer:
+    """Pairs are counted here, so that a budget holds for a verifier that reports no cost."""
+    pairs = sum(judgement.verdict is not Verdict.FAILED for judgement in answer.judgements)
+    return replace(answer, cost=replace(answer.cost, pairs=pairs))

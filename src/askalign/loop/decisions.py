@@ -10,7 +10,7 @@ import numpy as np
 from askalign.alignment import Correspondence
 from askalign.errors import InputError
 from askalign.loop.answer_log import AnswerLog, digest
-from askalign.loop.records import AnswerRecord
+from askalign.loop.records import AnswerRecord, Comment
 from askalign.proposals.proposal import Proposal
 from askalign.questions import NO_PARTNER, PERSON, Ids, Judgement, Side, Verdict
 from askalign.schema import Relation, Schema, group_members
@@ -22,8 +22,9 @@ UNDECIDED = Judgement(Verdict.FAILED)
 
 
 class Change(NamedTuple):
-    judgement: Judgement
-    # None leaves the comment as it is.
+    """None leaves either as it is."""
+
+    judgement: Judgement | None
     comment: str | None = None
 
 
@@ -36,7 +37,6 @@ class Decisions:
     def __init__(self, log: AnswerLog) -> None:
         self._log = log
         self.judgements: dict[Ids, Judgement] = {}
-        self.comments: dict[Ids, str] = {}
         # A file may hold only its yeses, so its decisions say nothing of how much else matches.
         self._from_files: set[Ids] = set()
         # By the file's path, or in a log of version 1 its name.
@@ -53,32 +53,43 @@ class Decisions:
                 elif not same_inputs and record.place != log.inputs.place(pair):
                     self.moved.add(pair)
                 else:
-                    self._take(pair, Change(judgement, record.comment), record.path or record.file)
+                    self._take(pair, judgement, record.path or record.file)
                     if version.reworded(pair):
                         self._reworded.add(pair)
+        remarks = log.select(Comment, PERSON)
+        latest = {one.pair: one.comment for one, version, _ in remarks if version.same_job}
+        self.comments = {pair: comment for pair, comment in latest.items() if comment}
+        self._reopen_orphans()
 
-    def _take(self, pair: Ids, change: Change, file: str) -> None:
-        self.judgements[pair] = change.judgement
-        if change.judgement.verdict is Verdict.FAILED:
+    def _reopen_orphans(self) -> None:
+        """Once an element's partner is renamed or dropped, "no other partner" no longer holds."""
+        schemas = self._log.inputs.schemas
+        for pair in self.confirmed():
+            for side in Side:
+                if not all(id in schemas[side] for id in group_members(pair[side]) or [pair[side]]):
+                    orphan = (NO_PARTNER, pair[1]) if side is Side.SOURCE else (pair[0], NO_PARTNER)
+                    self.judgements.pop(orphan, None)
+
+    def _take(self, pair: Ids, judgement: Judgement, file: str) -> None:
+        self.judgements[pair] = judgement
+        if judgement == UNDECIDED:
             del self.judgements[pair]
-        if change.comment:
-            self.comments[pair] = change.comment
-        elif change.comment is not None:
-            self.comments.pop(pair, None)
         self._reworded.discard(pair)
         self._from_files.discard(pair)
         if file:
-            self._imported[file, pair] = change.judgement
+            self._imported[file, pair] = judgement
             self._from_files.add(pair)
 
     def change(self, changes: Mapping[Ids, Change], file: Path | None = None) -> dict[Ids, Change]:
         """Log the changes and take them up. Returns the changes that would undo them."""
+        judgements = {pair: said for pair, (said, _) in changes.items() if said is not None}
+        comments = {pair: text for pair, (_, text) in changes.items() if text is not None}
         undo = {
             pair: Change(
-                self.judgements.get(pair, UNDECIDED),
-                None if comment is None else self.comments.get(pair, ""),
+                self.judgements.get(pair, UNDECIDED) if pair in judgements else None,
+                self.comments.get(pair, "") if pair in comments else None,
             )
-            for pair, (_, comment) in changes.items()
+            for pair in changes
         }
         name, path = (file.name, _path_digest(file)) if file else ("", "")
         self._log.append(
@@ -91,36 +102,42 @@ class Decisions:
                     file=name,
                     path=path,
                     place=self._log.inputs.place((source, target)),
-                    comment=comment,
                 )
-                for (source, target), (judgement, comment) in changes.items()
-            )
+                for (source, target), judgement in judgements.items()
+            ),
+            *(Comment(PERSON, pair, text) for pair, text in comments.items()),
         )
-        for pair, change in changes.items():
-            self._take(pair, change, path)
+        for pair, judgement in judgements.items():
+            self._take(pair, judgement, path)
+        self.comments = {pair: text for pair, text in (self.comments | comments).items() if text}
         return undo
 
     def changes_for(self, rows: Iterable[Correspondence], where: object) -> dict[Ids, Change]:
         """What the rows decide. "No partner" also takes back the yeses that they do not repeat."""
-        changes: dict[Ids, Change] = {}
+        judgements: dict[Ids, Judgement] = {}
+        comments: dict[Ids, str] = {}
         for row in rows:
             pair, judgement = (row.source, row.target), _judgement(row)
-            earlier = changes.get(pair, Change(UNSURE))
-            if {earlier.judgement, judgement} == {YES, NO}:
+            earlier = judgements.get(pair, UNSURE)
+            if {earlier, judgement} == {YES, NO}:
                 raise InputError(f"{where}: says both yes and no to {name_pairs([pair])}")
-            judgement = max(earlier.judgement, judgement, key=_specificity)
-            changes[pair] = Change(judgement, row.comment or earlier.comment)
-        complete = listed_in_full({pair: change.judgement for pair, change in changes.items()})
-        revoked = {
-            pair: Change(NO)
-            for pair in self.confirmed()
-            if pair not in changes and any(pair[side] in complete[side] for side in Side)
+            judgements[pair] = max(earlier, judgement, key=_specificity)
+            comments |= {pair: row.comment} if row.comment else {}
+        complete = listed_in_full(judgements)
+        revoked = [p for p in self.confirmed() if any(p[side] in complete[side] for side in Side)]
+        return {
+            pair: Change(judgement, comments.get(pair))
+            for pair, judgement in (dict.fromkeys(revoked, NO) | judgements).items()
         }
-        return revoked | changes
 
-    def imported(self, file: Path, pair: Ids) -> Judgement | None:
-        """What this file said of the pair when it was last read."""
-        return self._imported.get((_path_digest(file), pair), self._imported.get((file.name, pair)))
+    def imported(self, file: Path) -> dict[Ids, Judgement]:
+        """What this file said of each pair when it was last read."""
+        return {
+            pair: judgement
+            for key in (file.name, _path_digest(file))
+            for (source, pair), judgement in self._imported.items()
+            if source == key
+        }
 
     def pairs(self) -> list[Ids]:
         """The pairs of two elements that people have judged or commented on."""
@@ -161,10 +178,15 @@ class Decisions:
 
     def evidence(self, proposal: Proposal) -> Floats:
         """Each pair's log-likelihood ratio: infinite where a person has decided, or else zero."""
-        complete, unmatched = self.complete(proposal), self.no_partner()
+        complete, listed = self.complete(proposal), listed_in_full(self.judgements)
         ruled_out = complete[0][proposal.ends[0]] | complete[1][proposal.ends[1]]
         for pair, members in proposal.groups.items():
-            ruled_out[pair] |= any(s in unmatched[0] or t in unmatched[1] for s, t in members)
+            # A group stands or falls with each of its members.
+            ruled_out[pair] |= any(
+                self.judgements.get((s, t)) == NO
+                or (self.judgements.get((s, t)) != YES and (s in listed[0] or t in listed[1]))
+                for s, t in members
+            )
         evidence = np.where(ruled_out, -np.inf, 0)
         for ids, judgement in self.judgements.items():
             if ids in proposal.positions and judgement.verdict is not Verdict.UNSURE:
@@ -224,12 +246,14 @@ def _specificity(judgement: Judgement) -> int:
 
 
 def listed_in_full(
-    judgements: Mapping[Ids, Judgement], verdict: Verdict = Verdict.YES
+    judgements: Mapping[Ids, Judgement | None], verdict: Verdict = Verdict.YES
 ) -> list[frozenset[str]]:
     """For each side, the elements of which this was said together with NO_PARTNER."""
-    about_one = [p for p, said in judgements.items() if NO_PARTNER in p and said.verdict is verdict]
+    about_one = [
+        p for p, said in judgements.items() if NO_PARTNER in p and said and said.verdict is verdict
+    ]
     return [frozenset(pair[side] for pair in about_one) - {NO_PARTNER} for side in Side]
 
 
 def _path_digest(file: Path) -> str:
-    return digest(str(file.absolute()), 8)
+    return digest(str(file.resolve()), 8)

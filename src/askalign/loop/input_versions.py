@@ -10,7 +10,7 @@ from functools import cached_property
 
 from askalign.loop.log_file import Entry
 from askalign.questions import Ids, Side
-from askalign.schema import Element, Kind, LinkType, Schema
+from askalign.schema import Element, Kind, LinkType, Schema, group_members
 
 # An input under another name is a new version of the old one if it keeps this share of the
 # elements. Two suppliers' files share `date` and `amount`, but seldom this much.
@@ -48,7 +48,11 @@ class Inputs:
 
     def place(self, pair: Ids) -> str:
         """What must stay the same for these ids to mean the same columns; "" if names tell."""
-        return "".join(places.get(id, "") for places, id in zip(self._places, pair, strict=True))
+        return "".join(
+            places.get(member, "")
+            for places, id in zip(self._places, pair, strict=True)
+            for member in group_members(id) or [id]
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from askalign.alignment import Correspondence
 from askalign.loop.answer_log import AnswerLog, digest, state_folder
-from askalign.loop.decisions import UNDECIDED, UNSURE, Change, Decisions, listed_in_full
+from askalign.loop.decisions import UNSURE, Change, Decisions, listed_in_full
 from askalign.questions import Ids, Side
 from askalign.readers.mappings.mapping_set import MappingSet, name_pairs
 
@@ -33,7 +33,7 @@ def read_known(file: Path, decisions: Decisions, log: AnswerLog) -> list[str]:
     decisions.change(changes, file)
     decisions.change(
         {
-            row[:2]: Change(decisions.judgements.get(row[:2], UNDECIDED), row.comment)
+            row[:2]: Change(None, row.comment)
             for row in placed
             if row.comment not in ("", decisions.comments.get(row[:2])) and row[:2] not in moved
         }
@@ -47,10 +47,11 @@ def read_known(file: Path, decisions: Decisions, log: AnswerLog) -> list[str]:
 
 def _new_changes(file: Path, rows: list[Correspondence], decisions: Decisions) -> dict[Ids, Change]:
     changes, stated = decisions.changes_for(rows, file), {row[:2] for row in rows}
+    imported = decisions.imported(file)
     new = {
         pair: change
         for pair, change in changes.items()
-        if pair in stated and change.judgement != decisions.imported(file, pair)
+        if pair in stated and change.judgement != imported.get(pair)
         # A shrug is worth logging only if it takes something back.
         if change.judgement != UNSURE or pair in decisions.judgements
     }

@@ -36,7 +36,7 @@ class LogFile:
     @property
     def has_news(self) -> bool:
         """Whether another run has written since the file was read."""
-        return self.path.exists() and self.path.stat().st_size != self._known_bytes
+        return self.path.is_file() and self.path.stat().st_size != self._known_bytes
 
     def read(self) -> Iterator[tuple[int, Entry]]:
         """Each entry, with its line number."""

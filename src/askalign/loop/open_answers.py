@@ -1,6 +1,6 @@
 """One verifier's answers to open questions: getting them, recalling them, and whom they name."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
@@ -34,19 +34,23 @@ class OpenAnswers:
         self._account, self._log = account, log
         # For each answered source, the targets shown with it. Sources of one question share a set.
         self.shown: dict[str, frozenset[str]] = {}
-        self.named: dict[Ids, Partner] = {}
+        self._partners: dict[str, list[Partner]] = {}
         # Its expected share of attentive answers, as last weighed.
         self.authority = 1.0
-        # Attempts at each source that brought no answer, under each capacity.
-        self._failures: Counter[tuple[str, Capacity | None]] = Counter()
+        # For each source and capacity, the share of its attempts that have brought no answer.
+        self._failures: defaultdict[tuple[str, Capacity | None], float] = defaultdict(float)
         self._seen: tuple[Proposal, Seen] | None = None
+
+    @property
+    def named(self) -> dict[Ids, Partner]:
+        return {(id, one.target): one for id, named in self._partners.items() for one in named}
 
     def given_up(self, capacity: Capacity | None) -> set[str]:
         """The sources that have used up their attempts."""
         return {
             source
             for (source, tried), failures in self._failures.items()
-            if tried == capacity and failures >= MAX_ATTEMPTS * MAX_FREE_ATTEMPTS
+            if tried == capacity and failures > 0.999
         }
 
     @property
@@ -93,8 +97,8 @@ class OpenAnswers:
                 targets = {candidate.id for candidate in question.candidates}
                 for element in question.elements:
                     if not targets <= self.shown.get(element.id, frozenset()):
-                        weight = MAX_FREE_ATTEMPTS if element.id in billed else MAX_ATTEMPTS
-                        self._failures[element.id, capacity] += weight
+                        allowed = MAX_ATTEMPTS if element.id in billed else MAX_FREE_ATTEMPTS
+                        self._failures[element.id, capacity] += 1 / allowed
             if verifier.capacity != capacity:
                 return
 
@@ -107,7 +111,8 @@ class OpenAnswers:
             for source, named in answer.partners.items()
             if source in sources and (not named or any(p.target in shown for p in named))
         }
-        record = asked._replace(partners=partners, cost=answer.cost, prompt=prompt)
+        cost = replace(answer.cost, pairs=max(answer.cost.pairs, len(partners)))
+        record = asked._replace(partners=partners, cost=cost, prompt=prompt)
         # A person may paste one reply twice, and has paid for it once.
         if not prompt and any(
             one.record == record for one in self._log.select(OpenRecord, record.by)
@@ -115,25 +120,20 @@ class OpenAnswers:
             return
         if self._account.verifier.logged and (partners or answer.cost != Cost()):
             self._log.append(record)
-        self._account.cost += answer.cost
+        self._account.cost += cost
         self._hear(record)
 
     def _hear(self, record: OpenRecord) -> None:
         """A later answer replaces what an earlier one said of the same pairs."""
         shown = frozenset(record.shown)
-        if not record.partners.keys().isdisjoint(self.shown):
-            self.named = {
-                (source, target): partner
-                for (source, target), partner in self.named.items()
-                if source not in record.partners or target not in shown
-            }
         unions: dict[frozenset[str], frozenset[str]] = {frozenset(): shown}
         for source, partners in record.partners.items():
             before = self.shown.get(source, frozenset())
             if before not in unions:
                 unions[before] = before | shown
             self.shown[source] = unions[before]
-            self.named |= {(source, partner.target): partner for partner in partners}
+            kept = [one for one in self._partners.get(source, ()) if one.target not in shown]
+            self._partners[source] = [*kept, *partners]
         self._seen = None
 
     def seen(self, proposal: Proposal) -> Seen:
@@ -149,11 +149,12 @@ class OpenAnswers:
         counts = np.array([len(self.shown.get(source.id, ())) for source in proposal.source], int)
         for pair, members in proposal.groups.items():
             seen[pair] = all(map(was_shown, members))
+        said = self.named
         named = {
             proposal.positions[pair]: min(
-                (self.named[member] for member in members), key=lambda p: p.probability or 1
+                (said[member] for member in members), key=lambda p: p.probability or 1
             )
-            for pair, members in proposal.regrouped(self.named).items()
+            for pair, members in proposal.regrouped(said).items()
             if pair in proposal.positions
         }
         stated = np.zeros(len(proposal))

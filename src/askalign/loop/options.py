@@ -83,7 +83,7 @@ class JobOptions:
             list[str],
             "SPEC",
             "Who answers: openai:MODEL, local, local:MODEL, replay:FILE, simulate:REFERENCE or "
-            "none. Repeat it to ask several in turn.",
+            "none (the default). Repeat it to ask several in turn.",
         ),
     )
     budget: Amount | Sequence[Amount] | None = _option(
@@ -177,7 +177,13 @@ class JobOptions:
     def given(self) -> dict[str, Any]:
         """The options that are not at their defaults, as keywords."""
         values = {one: getattr(self, one.name) for one in fields(self)}
-        return {one.name: value for one, value in values.items() if value != one.default}
+        return {one.name: value for one, value in values.items() if value not in (one.default, [])}
+
+    def all_relations(self, source: Schema) -> bool:
+        """Whether the job looks for broader, narrower and related links too."""
+        if self.relations not in (None, "exact", "all"):
+            raise InputError(f"unknown relations {self.relations!r}: use exact or all")
+        return self.relations == "all" or (self.relations is None and source.term_list)
 
     @property
     def specs(self) -> list[VerifierSpec]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from askalign.alignment import COMPETITION, OVERLAP
 from askalign.inference.authority import weigh_open
@@ -18,6 +18,7 @@ from askalign.inference.matching.belief import MatchingBelief
 from askalign.inference.overlap import overlap_shift
 from askalign.inference.unlisted import unlisted_partners
 from askalign.loop.decisions import Decisions
+from askalign.loop.open_answers import Seen
 from askalign.loop.verifier_state import VerifierState
 from askalign.proposals.proposal import UNRETRIEVED, Proposal
 from askalign.questions import PERSON, Side, Verdict
@@ -144,16 +145,20 @@ def _given_open_answers(
     """
     final = np.isinf(belief.answers + belief.prior)
     pinned, competition = np.zeros(len(proposal), bool), np.zeros(len(proposal))
-    for state in (state for state in states if state.open.shown):
+    for number, state in enumerate(states):
+        if not state.open.shown:
+            continue
         seen, before = state.open.seen(proposal), belief
+        # A verifier that was asked afterwards has the last word, so its evidence goes on top.
+        later = sum((evidence[one.name] for one in states[number + 1 :]), np.zeros(len(proposal)))
         probabilities, state.open.authority = weigh_open(
             seen.judgements,
-            before.log_odds[seen.pairs],
+            (before.log_odds - later)[seen.pairs],
             whole_target=seen.shown.max() >= proposal.singles[Side.TARGET].sum(),
         )
-        free = ~final[seen.pairs]
+        free = ~(final | _corrected(proposal, seen, before.log_odds == np.inf))[seen.pairs]
         pairs = seen.pairs[free]
-        belief = before.pinning(pairs, probabilities[free])
+        belief = before.pinning(pairs, expit(logit(probabilities[free]) + later[pairs]))
         assert belief.pinned is not None
         evidence[state.name][pairs] += belief.pinned[pairs] - before.log_odds[pairs]
         competition[pairs] += before.competition[pairs]
@@ -168,6 +173,16 @@ def _given_open_answers(
         )
         belief = replace(belief, answers=belief.answers + overlap)
     return belief, overlap, competition + belief.competition
+
+
+def _corrected(proposal: Proposal, seen: Seen, confirmed: Mask) -> Mask:
+    """The pairs that it named for an element whose confirmed partner it passed over."""
+    named = np.zeros(len(proposal), bool)
+    named[list(seen.named)] = True
+    missed = seen.pairs[(confirmed & ~named)[seen.pairs]]
+    sources, targets = (np.isin(ends, ends[missed]) for ends in proposal.ends)
+    corrected: Mask = named & (sources | targets)
+    return corrected
 
 
 def _relations(

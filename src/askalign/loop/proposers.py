@@ -24,10 +24,7 @@ def default_proposer(
     threshold: float | None = None,
 ) -> Proposer:
     """The matchers. With `only`, just those pairs are judged; `threshold` fixes the cut-off."""
-    if options.relations not in (None, "exact", "all"):
-        raise InputError(f"unknown relations {options.relations!r}: use exact or all")
-    by_rows = options.relations == "all" or (options.relations is None and source.term_list)
-    if by_rows:
+    if options.all_relations(source):
         if given := options.given.keys() & set(COLUMN_OPTIONS):
             flag = min(given).replace("_", "-")
             raise InputError(f"--{flag} goes only with --relations exact")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from askalign.loop.input_versions import InputVersion
 from askalign.loop.log_file import Entry
-from askalign.questions import Cost, Judgement, Partner, Verdict
+from askalign.questions import Cost, Ids, Judgement, Partner, Verdict
 from askalign.schema import Relation
 
 
@@ -26,8 +26,6 @@ class AnswerRecord(NamedTuple):
     path: str = ""
     # See `Inputs.place`.
     place: str = ""
-    # None leaves an earlier comment as it is.
-    comment: str | None = None
 
     def entry(self) -> Entry:
         relations = [judgement.relation for judgement in self.judgements]
@@ -46,7 +44,6 @@ class AnswerRecord(NamedTuple):
             "verdicts": [judgement.verdict for judgement in self.judgements],
             "confidences": [judgement.confidence for judgement in self.judgements],
             **{key: value for key, value in optional.items() if value},
-            **({} if self.comment is None else {"comment": self.comment}),
         }
 
     @classmethod
@@ -68,8 +65,23 @@ class AnswerRecord(NamedTuple):
             file=str(entry.get("file", "")),
             path=str(entry.get("path", "")),
             place=str(entry.get("place", "")),
-            comment=str(entry["comment"]) if "comment" in entry else None,
         )
+
+
+class Comment(NamedTuple):
+    """A person's remark on a pair. An empty one removes the last."""
+
+    by: str
+    pair: Ids
+    comment: str
+
+    def entry(self) -> Entry:
+        return self._asdict()
+
+    @classmethod
+    def parse(cls, entry: Entry) -> Comment:
+        source, target = _ids(entry["pair"])
+        return cls(str(entry["by"]), (source, target), str(entry["comment"]))
 
 
 class OpenRecord(NamedTuple):
@@ -116,7 +128,7 @@ class Reservation(NamedTuple):
         return cls(str(entry["by"]), _cost(**entry["reserved"]))
 
 
-type Record = AnswerRecord | OpenRecord | Reservation
+type Record = AnswerRecord | Comment | OpenRecord | Reservation
 
 
 class Logged[R: Record](NamedTuple):
@@ -129,8 +141,10 @@ class Logged[R: Record](NamedTuple):
 
 
 def parse_record(entry: Entry) -> Record:
-    kind = Reservation if "reserved" in entry else OpenRecord if "shown" in entry else AnswerRecord
-    return kind.parse(entry)
+    for field, kind in (("reserved", Reservation), ("shown", OpenRecord), ("comment", Comment)):
+        if field in entry:
+            return kind.parse(entry)
+    return AnswerRecord.parse(entry)
 
 
 def _ids(ids: Any) -> tuple[str, ...]:

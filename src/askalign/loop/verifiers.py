@@ -37,7 +37,12 @@ def make_verifiers(
     if options.hide_values and any(spec.verifier for spec in specs):
         raise InputError("hide_values cannot reach a verifier object: set it on the object")
     hidden_ids(source, target, options.hide_values)
-    _prompt(options)
+    yes_or_no = _prompt(options) or any(spec.kind is VerifierKind.LOCAL for spec in specs)
+    if yes_or_no and options.all_relations(source):
+        raise InputError(
+            "a local model or a paper's prompt can only tell whether two terms are the same: "
+            "add --relations exact, or use openai:MODEL or `askalign ask`"
+        )
 
     served = _served(options)
     made = [
@@ -85,7 +90,7 @@ def _unserved(
     spec: VerifierSpec, options: JobOptions, source: Schema, target: Schema
 ) -> Verifier | None:
     match spec.kind:
-        case VerifierKind.LOCAL | VerifierKind.DEFAULT:
+        case VerifierKind.LOCAL:
             model = spec.model or DEFAULT_MODEL
             return LocalVerifier(model, prompt=_prompt(options), domain=options.domain)
         case VerifierKind.REPLAY:

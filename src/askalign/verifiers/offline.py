@@ -13,7 +13,6 @@ lazy from rapidfuzz import fuzz, process
 
 from askalign.errors import InputError
 from askalign.questions import (
-    CHAT,
     Answer,
     Budget,
     Capacity,
@@ -181,23 +180,6 @@ class Simulation(_OfflineOpen):
                     () if silent or likest is None else (Partner(likest[2], SIMULATED_CONFIDENCE),)
                 )
         return partners
-
-
-class LoggedChat(_OfflineOpen):
-    """Stands for the chat model whose replies a person has put in the log. It is asked nothing."""
-
-    name = CHAT
-    default_budget = Budget(math.inf)
-    capacity = None
-
-    def can_judge(self, source: Element, target: Element) -> bool:
-        return False
-
-    def judge(self, source: Element, target: Element, *, relations: bool) -> Judgement:
-        return Judgement(Verdict.FAILED)
-
-    def partners(self, question: OpenQuestion) -> dict[str, tuple[Partner, ...]]:
-        return {}
 
 
 def _by_source(partners: Mapping[Ids, Partner]) -> dict[str, list[Partner]]:

@@ -8,8 +8,6 @@ from askalign.questions import Verifier
 
 
 class VerifierKind(StrEnum):
-    # Nobody was named: a local model, for the kinds of job in which one helps.
-    DEFAULT = "default"
     NONE = "none"
     LOCAL = "local"
     OPENAI = "openai"
@@ -33,9 +31,9 @@ class VerifierSpec(NamedTuple):
         """
         if isinstance(spec, Verifier):
             return cls(VerifierKind.OBJECT, verifier=spec)
-        match (spec or "default").partition(":"):
-            case ("default" | "none") as kind, "", _:
-                return cls(VerifierKind(kind))
+        match (spec or "none").partition(":"):
+            case "none", "", _:
+                return cls(VerifierKind.NONE)
             case ("local" as kind, _, model) | ("openai" as kind, ":", model):
                 return cls(VerifierKind(kind), model=model)
             case ("replay" | "simulate") as kind, _, file if file:
