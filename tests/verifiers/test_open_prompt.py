@@ -231,3 +231,24 @@ def test_a_mangled_reply_names_only_what_was_shown():
         for partner in (partner for named in found.values() for partner in named):
             assert question.target[partner.target] in question.candidates
             assert 0 <= partner.probability <= 1
+
+
+def test_shapes_are_explained_only_where_they_are_shown():
+    assert "In shapes, a is a word" in OpenPrompt()(SHOP)
+    assert "shape" not in OpenPrompt(share_values=True)(SHOP)
+
+
+def test_long_descriptions_keep_what_tells_their_columns_apart():
+    filler = "This is kept for each stay in the hospital. " * 8
+    shared = f"{filler}It follows the ward. ward is where the bed is. payer is who is billed."
+    sources = [
+        column("t1", description=f"{filler}It is the time of arrival."),
+        column("t2", description=f"{filler}It is the time of leaving."),
+        *(column(name, description=shared) for name in ("ward", "payer")),
+    ]
+    prompt = OpenPrompt()(asking(sources, [column("x", description=filler)]))
+    t1, t2, ward, payer = prompt.split("# Sources\n")[1].splitlines()[:4]
+    assert t1.startswith('t1 "This is kept')
+    assert (t1[-9:], t2[-9:]) == ('arrival."', 'leaving."')
+    assert ward == 'ward "ward is where the bed is. It follows the ward."'
+    assert payer == 'payer "payer is who is billed."'

@@ -2,9 +2,9 @@
 
 from askalign.readers.formats import FORMATS
 from askalign.readers.input_file import InputFile
-from askalign.readers.mappings.files import read_candidates, read_mapping
 from askalign.readers.schemas import Input, read_schema
-from askalign.readers.tables.rows import TableRows, read_rows, read_tables
+lazy from askalign.readers.mappings.files import read_candidates, read_mapping
+lazy from askalign.readers.tables.rows import TableRows, read_rows, read_tables
 
 __all__ = [
     "FORMATS",

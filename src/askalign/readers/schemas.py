@@ -14,19 +14,19 @@ from askalign.errors import InputError
 from askalign.readers.files import MAX_NAME, reading
 from askalign.readers.formats import FORMATS, ONTOLOGY_FORMATS, file_format
 from askalign.readers.input_file import Columns, Header, InputFile
-from askalign.readers.ontologies.elements import ontology_elements, ontology_version
-from askalign.readers.ontologies.rdf import read_graph
 from askalign.readers.relational import Table, table_elements
 from askalign.readers.tables.data import frame_table
 from askalign.readers.tables.grid import Grid
 from askalign.readers.tables.kinds import described_tables
 from askalign.readers.tables.sources import named_grids
-from askalign.readers.tables.typed import frame_rows
-from askalign.readers.terms.lists import read_term_list
 from askalign.schema import Schema
 lazy from askalign.readers.databases.dbt import dbt_tables
 lazy from askalign.readers.databases.ddl import ddl_tables
 lazy from askalign.readers.databases.live import database_tables, sqlite_tables
+lazy from askalign.readers.ontologies.elements import ontology_elements, ontology_version
+lazy from askalign.readers.ontologies.rdf import read_graph
+lazy from askalign.readers.tables.typed import frame_rows
+lazy from askalign.readers.terms.lists import read_term_list
 
 
 class Frame(Protocol):

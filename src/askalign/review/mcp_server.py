@@ -1,5 +1,6 @@
 """`ask`, `tell` and `result` as MCP tools. Each call starts from the files and the answer log."""
 
+import inspect
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -26,12 +27,18 @@ INSTRUCTIONS = (
     "prompt yourself, and pass your answer to `tell`. Repeat until nothing is left to ask, then "
     "call `result`. Give every call the same source and target."
 )
+_READING = (
+    "Give reading only when an error asks for it, and then in every call. It says how to read an "
+    'input, as in {"source": {"separator": "tab"}}: its format, header (a row\'s number, or '
+    '"none"), separator or encoding.'
+)
 # A longer list belongs in a file, not in the assistant's context.
 MAX_PAIRS_SHOWN = 200
+_MAX_NOTES, _MAX_NOTE = 20, 400
 
 
 class Reading(TypedDict, total=False):
-    """How to read an input. Give it only when an error asks for it."""
+    """How to read an input."""
 
     format: str
     header: str
@@ -98,7 +105,8 @@ class Tools:
         with self._job(source, target, reading) as aligner:
             alignment = aligner.alignment()
             wrote = [f"Wrote {self._write(alignment, output)}"] if output else []
-            return "\n".join([*_summary(alignment), *wrote])
+            shares_all = self._options.get("share_values") and not self._options.get("hide_values")
+            return "\n".join([*_summary(alignment, with_notes=bool(shares_all)), *wrote])
 
     def _write(self, alignment: JobResult, output: str) -> Path:
         path = Path(output).expanduser().absolute()
@@ -126,6 +134,12 @@ class Tools:
                 yield Aligner(*inputs, **self._options)
         except AskalignError as error:
             raise ToolError(str(error)) from None
+        except Exception as error:
+            # Its own text may quote a cell.
+            raise ToolError(
+                f"askalign failed with {type(error).__name__}, and would again. Answers so far are "
+                "kept. The user can see the details by running `askalign match` on these inputs."
+            ) from None
 
     def _input(self, side: str, path: str, reading: Reading) -> InputFile:
         # These can make names of a table's cells, and names are always shown.
@@ -142,7 +156,7 @@ class Tools:
         return InputFile(place, **reading, option_spelling=spelling)
 
 
-def _summary(alignment: Alignment) -> Iterator[str]:
+def _summary(alignment: Alignment, *, with_notes: bool) -> Iterator[str]:
     yield (
         f"{len(alignment):,} pairs. About {alignment.expected_wrong:,.1f} are expected to be "
         f"wrong, and {alignment.expected_missed:,.1f} to be missing. The least certain come first:"
@@ -153,10 +167,13 @@ def _summary(alignment: Alignment) -> Iterator[str]:
         yield f"{quote(source.title)} -> {quote(target.title)} {pair.probability:.0%}{relation}"
     if len(alignment) > MAX_PAIRS_SHOWN:
         yield f"... and {len(alignment) - MAX_PAIRS_SHOWN:,} more"
+    if any(pair.probability < 0.5 for pair in alignment):
+        yield "A pair under 50% is listed where that is expected to raise F1. Check those."
     if required := [quote(one.title) for one in alignment.unmatched_targets if one.required]:
         yield f"Required targets with no source: {', '.join(required[:MAX_PAIRS_SHOWN])}"
-    if alignment.notes:  # They can quote an input's cells.
-        yield "There are notes on this job, which the user can read by running `askalign match`."
+    # Notes can quote an input's cells.
+    if with_notes:
+        yield from (f"Note: {quote(note, _MAX_NOTE)}" for note in alignment.notes[:_MAX_NOTES])
 
 
 def mcp_server(options: Mapping[str, Any]) -> MCPServer[Any]:
@@ -170,5 +187,6 @@ def mcp_server(options: Mapping[str, Any]) -> MCPServer[Any]:
     )
     tools = Tools(options)
     for tool in (tools.ask, tools.tell, tools.result):
-        server.add_tool(tool, structured_output=False)
+        description = f"{inspect.getdoc(tool)}\n\n{_READING}"
+        server.add_tool(tool, description=description, structured_output=False)
     return server

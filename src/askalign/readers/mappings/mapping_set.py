@@ -10,9 +10,9 @@ from askalign.alignment import Alignment, Correspondence, Pair
 from askalign.errors import InputError
 from askalign.questions import NO_PARTNER, Ids
 from askalign.readers.mappings.contents import Mention
-from askalign.readers.mappings.files import File, read_contents
 from askalign.readers.mappings.names import Finder
 from askalign.schema import Relation, Schema, with_named_groups
+lazy from askalign.readers.mappings.files import File, read_contents
 
 __all__ = ["File", "Ids", "MappingSet", "Pairs", "equivalences", "name_pairs"]
 

@@ -11,10 +11,10 @@ from typing import Any
 from askalign.readers.relational import Column, Table
 from askalign.readers.tables.cells import MAX_RAW_CELL, clean, has_decimal_comma
 from askalign.readers.tables.grid import Grid, Row
-from askalign.readers.tables.typed import frame_rows
 from askalign.schema import DataType, Values
 from askalign.support.progress import progress_bar
 from askalign.text.tokens import phrase
+lazy from askalign.readers.tables.typed import frame_rows
 
 # Enough to see a value that one row in 500 has.
 SAMPLE_ROWS = 2000

@@ -13,10 +13,10 @@ from askalign.readers.tables.evidence import filled
 from askalign.readers.tables.grid import HEAD_ROWS, Grid, Numbered
 from askalign.readers.tables.head import Head
 from askalign.readers.tables.headers import detect_header, given_header
-from askalign.readers.tables.json_lines import json_lines_grid
-from askalign.readers.tables.parquet import parquet_grid
 from askalign.readers.tables.records import records
-from askalign.readers.tables.workbooks import workbook_sheets
+lazy from askalign.readers.tables.json_lines import json_lines_grid
+lazy from askalign.readers.tables.parquet import parquet_grid
+lazy from askalign.readers.tables.workbooks import workbook_sheets
 
 _PROSE_SHEET = re.compile(r"read ?_?me|notes?|about|info|instructions|cover|legend|contents", re.I)
 # A wider sheet is a table, whatever it is called.

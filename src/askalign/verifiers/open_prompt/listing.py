@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from askalign.privacy import parts
 from askalign.schema import DataType, Element, Kind, LinkType, Schema, Scope
+from askalign.verifiers.open_prompt.excerpts import MAX_DESCRIPTION, excerpts
 from askalign.verifiers.open_prompt.handles import MAX_NAME, Handles, own_name, spelt, table_of
 from askalign.verifiers.prompts import quote
 
 # How much of each is shown. Every element pays for these, so they decide the prompt's size.
-MAX_DESCRIPTION = 240
 MAX_VALUE = 32
 MAX_VALUES = 3
 MAX_SHAPES = 2
@@ -18,6 +18,7 @@ MAX_PERMITTED = 4
 MAX_SYNONYMS = 3
 MAX_LINKS = 2
 
+_SHAPE = "shape"
 _TERM_LINKS = {
     LinkType.PARENT: "under",
     LinkType.PART_OF: "part of",
@@ -44,12 +45,18 @@ class Listing:
             by_table.setdefault(table.id if table else None, []).append(element)
         for id, elements in by_table.items():
             if id is not None:
-                yield " ".join(filter(None, [f"Table {spelt(id)}:", _description(self.schema[id])]))
+                heading = f"Table {spelt(id)}:", _description(self.schema[id].description)
+                yield " ".join(filter(None, heading))
+            shown = excerpts(elements)
             for element in elements:
-                facts = [self.handles.short[element.id], *self._facts(element)]
-                yield " ".join(filter(None, facts))
+                facts = self._facts(element, shown.get(element.id, element.description))
+                yield " ".join(filter(None, [self.handles.short[element.id], *facts]))
 
-    def _facts(self, element: Element) -> Iterator[str]:
+    @property
+    def has_shapes(self) -> bool:
+        return any(self._content(element).startswith(_SHAPE) for element in self.elements)
+
+    def _facts(self, element: Element, description: str) -> Iterator[str]:
         yield element.type.value
         if element.kind is Kind.PROPERTY:
             yield "property"
@@ -57,7 +64,7 @@ class Listing:
             yield "key"
         keys = (self.schema[id] for id in element.linked(LinkType.FOREIGN_KEY))
         yield _fact("references", map(self._referenced, keys), MAX_LINKS)
-        yield _description(element)
+        yield _description(description)
         yield _fact("aka", self._synonyms(element), MAX_SYNONYMS)
         if element.kind is not Kind.COLUMN:
             for link, words in _TERM_LINKS.items():
@@ -89,11 +96,11 @@ class Listing:
             return _values("e.g.", _within_length(values.examples(MAX_VALUES)))
         if element.type is DataType.BOOLEAN:
             return ""
-        return _values("shape", values.examples(MAX_SHAPES, masked=True))
+        return _values(_SHAPE, values.examples(MAX_SHAPES, masked=True))
 
 
-def _description(element: Element) -> str:
-    return element.description and quote(element.description, MAX_DESCRIPTION)
+def _description(text: str) -> str:
+    return text and quote(text, MAX_DESCRIPTION)
 
 
 def _within_length(examples: list[str]) -> list[str]:
