@@ -4,6 +4,8 @@ import json
 
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from askalign.errors import InputError
 from askalign.questions import NO_PARTNER
@@ -51,6 +53,8 @@ def decisions(path):
         ("source,target,is_match\na,x,1\nb,y,0\n", ["a x yes", "b y no"]),
         ("source,target,label\na,x,1\nb,y,0\n", ["a x yes", "b y no"]),
         (",source,target,score,confidence\n0,a,x,0.9,1\n1,b,y,0.8,1\n", ["a x yes", "b y yes"]),
+        ("source,target,score\na,x,0.99\nb,y,0.02\n", ["a x yes"]),
+        ("source,target,notes\na,x,trim spaces\nb,,not needed\n", ["a x yes"]),
         ("a,x,yes\nb,y,no\n", ["a x yes", "b y no"]),
         ("crm,billing,approved\na,x,no\n", ["a x no"]),
         ("a,x,1\nb,y,0\n", ["a x yes", "b y no"]),
@@ -105,6 +109,10 @@ def test_honoured(file, text, expected):
         ("source,target,\na,x,no\n", "the unnamed column 3"),
         ("source,target,approved\na,x,x\n", "cannot read 'x'"),
         ("source,target,notes\na,x,WRONG - ask Bo\n", "under 'notes'"),
+        ("source,target,notes\na,x,these are different things\n", "under 'notes'"),
+        ("source,target,comment\na,x,Bo says don't use\n", "under 'comment'"),
+        ("source,target\na,x\nNot these:,\nb,y\n", "pairs under 'Not these:'"),
+        ("Bad matches\nsource,target\na,x\n", "pairs under 'Bad matches'"),
         ("source,target,reviewer\na,x,no\n", "under 'reviewer'"),
         ("source,target,verdict,Bo\na,x,yes,no\n", "under 'Bo'"),
         ("source,target,verdict,Bo's verdict\na,x,,nope\n", "one column `verdict`"),
@@ -151,6 +159,21 @@ def test_a_tab_of_rejected_pairs_is_refused(tmp_path):
         tab.append(["a", "x"])
     book.save(tmp_path / "k.xlsx")
     with pytest.raises(InputError, match="pairs under 'Rejected'"):
+        decisions(tmp_path / "k.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("mark", "value"), [("font", Font(strike=True)), ("comment", Comment("wrong", "Bo"))]
+)
+def test_a_pair_that_is_struck_through_or_noted_is_no_yes(tmp_path, mark, value):
+    book = openpyxl.Workbook()
+    book.active.append(["source", "target"])
+    book.active.append(["a", "x"])
+    book.save(tmp_path / "k.xlsx")
+    assert decisions(tmp_path / "k.xlsx") == ["a x yes"]
+    setattr(book.active["B2"], mark, value)
+    book.save(tmp_path / "k.xlsx")
+    with pytest.raises(InputError, match="struck-through cells or notes"):
         decisions(tmp_path / "k.xlsx")
 
 

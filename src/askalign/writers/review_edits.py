@@ -14,6 +14,7 @@ from askalign.errors import InputError
 from askalign.questions import NO_PARTNER, PERSON
 from askalign.readers.mappings.mapping_set import MappingSet
 from askalign.readers.tables.grids import sheets
+from askalign.readers.tables.workbooks import has_marked_cells
 from askalign.writers.rows import chosen_or_decided
 
 FINGERPRINT = "Fingerprint"
@@ -42,9 +43,7 @@ def check_unedited(path: Path) -> None:
         return
     tabs = [[row for _, row in rows] for _, rows, *_ in sheets(path)]
     stored = [row[1] for tab in tabs for row in tab if row[0] == FINGERPRINT and len(row) > 1]
-    with zipfile.ZipFile(path) as archive:
-        has_notes = any("comments" in name.lower() for name in archive.namelist())
-    if has_notes or stored != [fingerprint(tabs)]:
+    if has_marked_cells(path) or stored != [fingerprint(tabs)]:
         raise _refusal(path, "may hold edits or notes")
 
 

@@ -71,6 +71,13 @@ _NOT_ACCEPTED = re.compile(
     r"(not?|non|false)[ -](a )?match(es|ed|ing)?)( (pairs|matches|mappings))?\W*",
     re.IGNORECASE,
 )
+# In a remark or a heading, any of these may be all that says a pair is not accepted.
+_OBJECTION = re.compile(
+    r"\?|n['\u2019]t\b|\b(not?|never|cannot|nope|nah|unsure|maybe|perhaps|tb[cd]|todo|bad|false|"
+    r"(wrong|incorrect|invalid|differ|unrelated|mismatch|mistake|reject|doubt|question|uncertain|"
+    r"unclear|remove|delete|drop|ignore|exclude|skip)\w*|instead|should be|to (check|confirm))\b",
+    re.IGNORECASE,
+)
 
 
 class Columns:
@@ -135,8 +142,10 @@ class Columns:
         table = self._table
         if Role.SUGGESTION in self or "sourcecontext" in table.keys:
             raise InputError(f"{table.where}: a review sheet needs exactly one column `verdict`")
-        subheadings = (" ".join(row) for _, row in table.rows if not row[table.id_columns[1]])
-        for title in filter(_NOT_ACCEPTED.fullmatch, (*table.titles, *subheadings)):
+        subheadings = [" ".join(row) for _, row in table.rows if not row[table.id_columns[1]]]
+        titles = [*table.titles, *(text for text in subheadings if text.rstrip().endswith(":"))]
+        objections = (title for title in titles if _OBJECTION.search(title))
+        for title in (*filter(_NOT_ACCEPTED.fullmatch, (*titles, *subheadings)), *objections):
             raise InputError(
                 f"{table.where}: pairs under {quoted(title.strip())} would count as accepted; "
                 "add a column `verdict` with yes or no"
@@ -151,6 +160,11 @@ class Columns:
                 raise self._refusal(number, at, row[at], "add a column `verdict`")
             if Role.RELATION not in self and _is_other_relation(opening):
                 raise self._refusal(number, at, row[at], "add a column `relation`")
+        if Role.CHOSEN not in self and Role.RELATION not in self:
+            for number, row, at in self._cells(self._places.get(Role.COMMENT, [])):
+                is_pair = all(row[side].strip() for side in table.id_columns)
+                if is_pair and _OBJECTION.search(row[at].lower().replace("no doubt", "")):
+                    raise self._refusal(number, at, row[at], "add a column `verdict`")
 
     def _refusal(self, number: int, at: int, cell: str, advice: str) -> InputError:
         name = self._table.header[at].strip()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from askalign.alignment import Correspondence
+from askalign.errors import InputError
 from askalign.readers.files import WORKBOOKS, Text, ending
 from askalign.readers.mappings.alignment_rdf import read_alignment_rdf
 from askalign.readers.mappings.bio_ml import UNMATCHED, has_candidates, read_bio_ml
@@ -16,6 +17,7 @@ from askalign.readers.mappings.pair_list import read_pair_list, with_implied_hea
 from askalign.readers.mappings.review_sheet import check_version, read_review
 from askalign.readers.mappings.sssom import SssomSet, is_sssom, read_sssom
 from askalign.readers.mappings.tables import Table, read_tables
+from askalign.readers.tables.workbooks import has_marked_cells
 from askalign.schema import Relation
 from askalign.support.progress import logger
 
@@ -68,7 +70,13 @@ def read_contents(path: Path, *, candidates: bool = False) -> Contents:
         return read_sssom(path, headed[0]).contents()
     if len(headed) == 1 and has_candidates(headed[0]):
         return Contents(list(read_bio_ml(headed[0], candidates=candidates)))
-    contents = _read_pairs(headed or [with_implied_header(table) for table in tables])
+    lists = headed or [with_implied_header(table) for table in tables]
+    if not any(Role.VERDICT in Columns(table) for table in lists) and has_marked_cells(path):
+        raise InputError(
+            f"{path}: has struck-through cells or notes on cells, which may reject pairs that "
+            "would count as accepted; add a column `verdict` with yes or no"
+        )
+    contents = _read_pairs(lists)
     if any("srcentity" in table.keys for table in headed):
         return contents._replace(rows=[row for row in contents.rows if row.target != UNMATCHED])
     return contents

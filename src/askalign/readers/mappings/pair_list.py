@@ -20,6 +20,9 @@ from askalign.readers.mappings.cells import (
 from askalign.readers.mappings.columns import Columns, Role
 from askalign.readers.mappings.tables import Table, fit
 
+# Whoever accepts a pair does not score it lower, so such a row is a program's candidate.
+_MIN_ACCEPTED = 0.5
+
 
 def with_implied_header(table: Table) -> Table:
     """A list with no header: two ids, and perhaps a score, a verdict or a relation."""
@@ -67,6 +70,8 @@ def read_pair(
         raise InputError(f"{where}: `chosen` is blank; write true or false")
     elif probability == 0:
         match = False
+    elif not decided_by and probability is not None and probability < _MIN_ACCEPTED:
+        decided_by = "score"
     if record[Role.CORRECT_SOURCE].strip() or record[Role.CORRECT_TARGET].strip():
         raise InputError(f"{where}: a corrected partner needs a column `verdict` beside it")
     return Correspondence(

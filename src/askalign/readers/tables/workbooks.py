@@ -1,5 +1,6 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,28 @@ lazy from python_calamine import (
     CalamineWorkbook,
     CellError,
     SheetTypeEnum,
+    SheetVisibleEnum,
 )
 
-from askalign.readers.files import File, check_size, check_unpacked, ending, reading
+from askalign.errors import InputError
+from askalign.readers.files import (
+    WORKBOOKS,
+    File,
+    check_size,
+    check_unpacked,
+    ending,
+    open_bytes,
+    reading,
+)
 from askalign.readers.tables.grid import Numbered
 from askalign.readers.tables.sheet_markup import Markup, read_markup
 from askalign.readers.tables.typed import cell_text
+
+# Strike-through in Office Open XML and in OpenDocument, and a note in the latter.
+_MARK = re.compile(
+    rb'<(\w+:)?strike(?! val="(0|false))|line-through-style="(?!none)|<office:annotation'
+)
+_MARKED_PARTS = ("xl/styles.xml", "xl/sharedStrings.xml", "content.xml")
 
 
 @dataclass
@@ -27,11 +44,13 @@ class Sheet:
     rows: Iterator[Numbered]
     # As in `Grid`.
     unreadable: str = ""
+    hidden: bool = False
 
 
 def workbook_sheets(path: File) -> Iterator[Sheet]:
     errors = CalamineError, zipfile.BadZipFile, ParseError, KeyError, ValueError
     with reading(f"{path} (workbook)", *errors):
+        _check_is_not_text(path)
         markups = _markups(path)
         with CalamineWorkbook.from_path(path) as workbook:
             for about in workbook.sheets_metadata:
@@ -42,7 +61,19 @@ def workbook_sheets(path: File) -> Iterator[Sheet]:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=knows_merges)
                 if knows_merges:
                     markup.merged = [(*first, last[0]) for first, last in sheet.merged_cell_ranges]
-                yield Sheet(about.name, _rows(sheet, markup), _unreadable(markup))
+                hidden = about.visible != SheetVisibleEnum.Visible
+                yield Sheet(about.name, _rows(sheet, markup), _unreadable(markup), hidden=hidden)
+
+
+def _check_is_not_text(path: File) -> None:
+    """Banks and report tools give HTML and delimited text a workbook's ending."""
+    with open_bytes(path) as stream:
+        start = stream.read(8)
+    if start.isascii() and "".join(start.decode().split()).isprintable():
+        raise InputError(
+            f"{path}: holds text, not a workbook; open it in a spreadsheet program and save it "
+            "as .xlsx or .csv"
+        )
 
 
 def _markups(path: File) -> dict[str, Markup]:
@@ -53,6 +84,16 @@ def _markups(path: File) -> dict[str, Markup]:
         check_unpacked(path, Path(path).stat().st_size, size)
         check_size(path, size)
         return read_markup(archive, where=str(path))
+
+
+def has_marked_cells(path: File) -> bool:
+    """Whether a workbook strikes text through or has notes on cells. Neither is read."""
+    if ending(path) not in WORKBOOKS or not zipfile.is_zipfile(path):
+        return False
+    with reading(path, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        parts = archive.namelist()
+        marked = (_MARK.search(archive.read(part)) for part in _MARKED_PARTS if part in parts)
+        return any("comments" in part.lower() for part in parts) or any(marked)
 
 
 def _unreadable(markup: Markup) -> str:
