@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -169,3 +170,28 @@ def test_an_assistant_can_neither_see_cells_nor_replace_files_by_itself(job, tmp
     session(mcp_server({}), talk)
     assert mine.read_text() == "mine"
     session(mcp_server({"share_values": True}), talk_with_values)
+
+
+def test_an_assistant_is_told_what_it_can_act_on(job, tmp_path, monkeypatch):
+    titled = tmp_path / "titled.csv"
+    titled.write_text("Our customers, by Ann\n\n" + Path(job["source"]).read_text())
+    job |= {"source": str(titled)}
+
+    def seeing(notes):
+        async def talk(call):
+            assert ("took row 3 as the header" in await call("result", **job)) == notes
+
+        return talk
+
+    session(mcp_server({}), seeing(notes=False))
+    session(mcp_server({"share_values": True}), seeing(notes=True))
+    for tool in asyncio.run(mcp_server({}).list_tools()):
+        assert "Give reading only when" in tool.description
+
+    async def talk(call):
+        failure = await call("ask", **job)
+        assert "failed with KeyError" in failure
+        assert "secret" not in failure
+
+    monkeypatch.setattr(Chat, "ask", lambda _: {}["secret"])
+    session(mcp_server({}), talk)

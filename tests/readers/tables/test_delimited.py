@@ -51,6 +51,36 @@ def test_a_code_fence_is_no_record_and_totals_are_noted(file):
     assert "row 4 as a record" in table.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [('Total,,"3,50"', 2), (",Grand total,3.5\n\nSource: Ann,,", 2), ("Total,oil,7", 3)],
+)
+def test_a_last_row_is_left_out_only_if_it_adds_up_the_others(file, read, last, kept):
+    figure = '"1,50"' if '"' in last else "1.5"
+    text = f"firm,kind,sales\nAcme,tools,{figure}\nBolt,nails,2\n{last}"
+    assert len(read(text)[1]) == kept
+    assert len(read(text, header=1)[1]) == len([*filter(None, text.splitlines())]) - 1
+    assert read_tables(file("t.csv", text))[0].layout is None
+
+
+def test_small_print_does_not_hide_the_separator(read):
+    text = '"Name","Amount" / "Acme","10" /  / "Pipeline" / "Copyright, 2024" / "By Ada"'
+    assert read(text)[0] == ["Name", "Amount"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("t.xls", "<html><table></table></html>", "holds text, not a workbook"),
+        ("t.xls", "id\tname\n1\tAda", "holds text, not a workbook"),
+        ("t.json", '[{"id": 1}]', "a record a line"),
+    ],
+)
+def test_other_text_is_refused_with_advice_that_works(file, name, text, advice):
+    with pytest.raises(InputError, match=advice):
+        read_schema(file(name, text))
+
+
 def test_what_mysql_exports(read):
     text = r'id,note,smoker / 1,"said \"hi\" in C:\temp","Y" / 2,"a\\b",\N'
     assert read(text)[1] == [["1", r'said "hi" in C:\temp', "Y"], ["2", r"a\b", ""]]

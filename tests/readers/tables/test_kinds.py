@@ -32,11 +32,17 @@ def permitted(schema):
         "entity,attribute,value / Ada,diagnosis,flu / Bo,diagnosis,gout",
         "Attribute,Value,Notes / colour,red,as Ada asked / size,4,",
         "name,email,phone,notes / Ada,a@b.co,555,x / Bo,b@b.co,556, / Cy,c@b.co,, / Di,,,",
+        "table_name,column_name,old,new,changed_by / users,mail,a,b,ada / users,mail,b,c,bo",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_data_stays_data(schema, text):
     assert permitted(schema(text)) == dict.fromkeys(text.partition(" / ")[0].split(","))
+
+
+def test_everyday_words_for_types_do_not_make_a_dictionary(schema):
+    with pytest.raises(InputError, match="format='dictionary' or format='table'"):
+        schema("Name,Type,Description / Ada,Date,Dinner at eight / Bo,Text,Sent a message")
 
 
 def test_headers_alone_do_not_make_a_dictionary(schema):

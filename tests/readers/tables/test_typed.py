@@ -171,3 +171,15 @@ def test_the_tables_of_a_folder_have_the_ids_of_its_schema(file, tmp_path):
     ids = [id for table in read_tables(tmp_path / "all") for id in (table.name, *table.ids)]
     assert ids == [element.id for element in read_schema(tmp_path / "all")]
     assert {"east.shops.town", "sales.id (2)"} <= {*ids}
+
+
+def test_a_hidden_sheet_is_no_table(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "owner"])
+    lists = book.create_sheet("Lists")
+    lists.append(["Ada Example"])
+    lists.sheet_state = "hidden"
+    book.save(tmp_path / "t.xlsx")
+    schema = read_schema(tmp_path / "t.xlsx")
+    assert [element.id for element in schema] == ["id", "owner"]
+    assert "skipped the sheet Lists" in schema.notes[0]

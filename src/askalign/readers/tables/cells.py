@@ -116,6 +116,11 @@ def is_number(cell: str) -> bool:
     return any(_number(point, _tidy(cell)) for point in ".,")
 
 
+def number(cell: str, *, point: str) -> float | None:
+    """The cell's figure, if it is one where `point` marks the decimals."""
+    return None if (plain := _number(point, _tidy(cell))) is None else float(plain)
+
+
 def is_date(cell: str) -> bool:
     return any(_date(day_first, _tidy(cell)) for day_first in (True, False))
 

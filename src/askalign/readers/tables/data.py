@@ -11,6 +11,7 @@ from typing import Any
 from askalign.readers.relational import Column, Table
 from askalign.readers.tables.cells import MAX_RAW_CELL, clean, has_decimal_comma
 from askalign.readers.tables.grid import Grid, Row
+from askalign.readers.tables.totals import find_totals
 from askalign.schema import DataType, Values
 from askalign.support.progress import progress_bar
 from askalign.text.tokens import phrase
@@ -22,7 +23,6 @@ SAMPLE_ROWS = 2000
 _DAY_ZERO = date(1899, 12, 30)
 _SERIAL = re.compile(r"[1-5]\d{4}")
 _DATE_HEADER = re.compile(r"\b(date|dob|dt)\b(?! (id|key|code)\b)")
-_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 # So many rows tell whether the table has decimal commas.
 _ROWS_FOR_DECIMALS = 20
 # A shorter table is read before a progress bar could be.
@@ -36,8 +36,8 @@ def data_table(grid: Grid) -> Table:
         rows = sample(map(itemgetter(1), _with_progress(grid.rows)), shortened)
     # A rule of dashes is no record, unless the table has only such signs.
     rows = [row for row in rows if any(map(str.isalnum, "".join(row)))] or rows
-    if len(rows) > 1 and is_totals(rows[-1]):
-        rows.pop()
+    if totals := find_totals(rows):
+        del rows[totals:]
         grid.notes.append("took no values from the row of totals")
     table = sampled_table(grid.header, rows)
     for column, description in zip(table.columns, grid.descriptions, strict=False):
@@ -58,13 +58,13 @@ def sampled_table(header: Row, rows: Sequence[Row]) -> Table:
     decimal_comma = has_decimal_comma([*filter(None, first_cells)])
     table = Table("")
     columns = zip(*rows, strict=True) if rows else [()] * len(header)
-    for name, cells in zip(header, columns, strict=True):
+    for at, (name, cells) in enumerate(zip(header, columns, strict=True), 1):
         values, type, guess = clean(cells, decimal_comma)
         if type is DataType.INTEGER and (dates := _serial_dates(name, values)):
             values, type, guess = dates, DataType.DATE, "read numbers as a spreadsheet's dates"
         table.columns.append(Column(name, type, values=values))
         if guess:
-            table.notes.append(f"column {name!r}: {guess}")
+            table.notes.append(f"column {name or at!r}: {guess}")
     return table
 
 
@@ -77,10 +77,6 @@ def sample[T](rows: Iterable[T], keep: Callable[[T], T] = lambda row: row) -> li
         if (slot := chance() * (position + 1)) < SAMPLE_ROWS:
             kept[int(slot)] = position, keep(row)
     return [row for _, row in sorted(kept)]
-
-
-def is_totals(last_row: Row) -> bool:
-    return _TOTAL.fullmatch(last_row[0]) is not None
 
 
 def shortened(row: Row) -> Row:

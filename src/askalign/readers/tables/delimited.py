@@ -11,11 +11,14 @@ from askalign.readers.input_file import InputFile
 from askalign.readers.tables.dialect import DECLARATION, detect_dialect
 from askalign.readers.tables.grid import HEAD_ROWS, Numbered, Row
 from askalign.readers.tables.layout import NULL, Layout
+from askalign.readers.tables.totals import MAX_CLOSING_ROWS, find_totals
 
 # A smaller file is read through in about a second.
 MIN_BYTES_TO_SPOT = 32 << 20
 # A jump can land inside a cell with line breaks. If more than this share do, they are no help.
 _MAX_MISSED_SHARE = 0.1
+# Enough for the last row of the widest table.
+_TAIL_BYTES = 1 << 18
 _FENCE = "```"
 
 
@@ -69,7 +72,7 @@ class DelimitedFile:
 
     def layout(self, first_record: int) -> Layout | None:
         """`first_record` is the number of a row that `rows` has reached."""
-        if first_record not in self._lines_before:
+        if first_record not in self._lines_before or self._may_end_in_totals():
             return None
         quote = '"' if self.dialect.quoted else ""
         return Layout(
@@ -82,6 +85,15 @@ class DelimitedFile:
             lines_before_data=self._lines_before[first_record],
             spaced=self.dialect.spaced,
         )
+
+    def _may_end_in_totals(self) -> bool:
+        """Another reader would take them for a record."""
+        with reading(self.file), Path(self.file).open("rb") as stream:
+            stream.seek(max(0, stream.seek(0, io.SEEK_END) - _TAIL_BYTES))
+            tail = stream.read().decode(self.text.encoding, errors="replace")
+        lines = [*filter(str.strip, tail.replace('"', "").splitlines())][-MAX_CLOSING_ROWS:]
+        separator = self.dialect.separator or "\n"
+        return any(find_totals([line.split(separator)]) is not None for line in lines)
 
     def spot_rows(self, count: int, *, width: int) -> list[Row] | None:
         """Rows from evenly spaced places in a large file, without reading what lies between."""
@@ -118,4 +130,4 @@ def _cause(error: csv.Error) -> str:
         return f"a quote is never closed, or a cell is over the limit of {MAX_LINE >> 20} MB"
     if "end of data" in str(error):
         return "the file ends inside a quoted cell: it is cut short, or a quote is not closed"
-    return f"a quote is misplaced or never closed ({error})"
+    return "a quote is misplaced or never closed; put its cell between quotes, and double it"

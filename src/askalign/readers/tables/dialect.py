@@ -129,7 +129,10 @@ def detect_dialect(text: Text) -> Dialect:
     rivals = rivals or [t for t in trials(_RARE_SEPARATORS) if t.is_even and len(t.rows) > 1]
     if not rivals:
         _check_not_spaced(head, file)
-        return _try(head, "", is_whole=text.head_is_whole).dialect
+        single = _try(head, "", is_whole=text.head_is_whole)
+        # Under a short table, lines of small print can outnumber the records.
+        readable = (t for t in trials(_USUAL_SEPARATORS) if single.failed and not t.failed)
+        return next(readable, single).dialect
     if len(rivals) == 1:
         return rivals[0].dialect
 

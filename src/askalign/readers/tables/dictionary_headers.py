@@ -47,6 +47,8 @@ _TYPE = re.compile(
     r"( (varying|precision|unsigned|with(out)? time zone|not null)(\s*\(.*\))?)*",
     re.IGNORECASE,
 )
+# These are also kinds of appointment, message or leave.
+_EVERYDAY_TYPES = {"date", "text", "time"}
 # birth_date, birthDate, SMK, q12: not how people, places or things are written.
 _IDENTIFIER = re.compile(r"[^\W\d]\w*_\w+|[a-z][\w.]*|[A-Z][A-Z\d]+|([A-Z][a-z]+){2,}|[A-Za-z]+\d+")
 _TECHNICAL = re.compile(r"\w+_\w+|[a-z]+[A-Z]\w*")
@@ -82,27 +84,40 @@ def is_dictionary(grid: Grid, file: InputFile) -> bool:
     named = worded or _most(names, lambda name: bool(_IDENTIFIER.fullmatch(name)))
     if _most(types, _is_type):
         varied = len({*map(declared_type, filter(_is_type, types))}) > 1
-        if named or varied or header != "name":
+        technical = any(_is_type(type) and type.lower() not in _EVERYDAY_TYPES for type in types)
+        if named or (varied and technical) or header != "name":
             return True
+        if varied:
+            raise _in_doubt(grid, file)
     if header == "name":
         numbered = _most(tables, lambda table: form(table) in VALUE_FORMS)
         return worded and not numbered and telling >= {"table", "description"}
 
     mostly = 2 * len(roles) > len(filled(grid.header))
     if header in _TELLING_HEADERS.split() or (header == "column" and "table" in roles and mostly):
-        return mostly or len(telling) > 2 or "table" in roles
+        return mostly or len(telling) > 2 or ("table" in roles and not _repeats(rows, roles))
     describes = bool(roles.keys() & {"table", "description", "values", "code label"})
     if header in ("fieldname", "attributename"):
-        if not (mostly or len(telling) > 2 or "table" in roles):
+        if not (mostly or len(telling) > 2 or ("table" in roles and not _repeats(rows, roles))):
             return False
     elif not (mostly and describes) or _holds_measurements(grid.header, rows, roles):
         return False
     if names and not named:
-        raise InputError(
-            f"{grid.where}: has the headers of a data dictionary, but its rows may be records; "
-            f"give {file.option('format', 'dictionary')} or {file.option('format', 'table')}"
-        )
+        raise _in_doubt(grid, file)
     return True
+
+
+def _in_doubt(grid: Grid, file: InputFile) -> InputError:
+    return InputError(
+        f"{grid.where}: has the headers of a data dictionary, but its rows may be records; "
+        f"give {file.option('format', 'dictionary')} or {file.option('format', 'table')}"
+    )
+
+
+def _repeats(rows: Sequence[Row], roles: dict[str, int]) -> bool:
+    """A log of changes names tables and columns too, but the same ones again and again."""
+    named = [(row[roles["table"]], row[roles["column"]]) for row in rows]
+    return "code" not in roles and len({*named}) < len(named)
 
 
 def _holds_measurements(header: Row, rows: Sequence[Row], roles: dict[str, int]) -> bool:

@@ -167,8 +167,10 @@ def weigh(row: Row, records: Sequence[Row]) -> Evidence:
         column = [record[at].strip() for record in records[:_ROWS_SEEN] if at < len(record)]
         column = [other for other in column if form(other) is not Form.ABSENT]
         usual = _usual_form(column)
-        if own is Form.TEXT or (own is Form.CODE and usual is not Form.CODE):
-            named = has_header_word(cell)
+        among_codes = usual is Form.CODE or (usual is Form.TEXT and Form.CODE in map(form, column))
+        if own is Form.TEXT or (own is Form.CODE and not among_codes):
+            # `Elm Street` above `Oak Street` is no name.
+            named = has_header_word(cell) and not _ends_alike(cell, column)
             evidence.header_words += named
             if usual in VALUE_FORMS or (usual is Form.CODE and not any(map(str.isdigit, cell))):
                 # Some phone numbers and postcodes are bare digits, and others not.
@@ -177,8 +179,10 @@ def weigh(row: Row, records: Sequence[Row]) -> Evidence:
                 evidence.echoed += _is_echoed(cell.strip(), column)
         elif own is Form.CODE:
             same = _pattern(cell.strip()) in map(_pattern, column)
-            evidence.alike += same
+            # Phone numbers are written in many ways, and no name is all digits and signs.
+            evidence.alike += same or not any(map(str.isalpha, cell))
             evidence.plainly_values += same
+            evidence.echoed += not same and _is_echoed(cell.strip(), column)
         elif series and own in (*_NUMBERS, Form.DATE, Form.TIME):
             evidence.unlike += 1
         elif own in (Form.YEAR, Form.DATE, Form.TIME) and _heads_figures(own, column):
@@ -231,9 +235,26 @@ def _pattern(cell: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", cell))
 
 
+def _digits(cell: str) -> tuple[bool, bool]:
+    """Whether it begins with a digit, and whether it has any."""
+    return cell[0].isdigit(), any(map(str.isdigit, cell[:_CHARACTERS_SEEN]))
+
+
+def _punctuation(cell: str) -> str:
+    return re.sub(r"[^\W_]", "", cell)
+
+
+def _ends_alike(cell: str, column: list[str]) -> bool:
+    _, space, last = cell.strip().rpartition(" ")
+    return bool(space) and any(other.endswith(f" {last}") for other in column)
+
+
 def _is_echoed(cell: str, column: list[str]) -> bool:
     if cell in column:
         return True
+    # Such as postcodes, or figures with their unit.
+    if len(column) > 1 and {*map(_digits, column)} == {_digits(cell)} != {(False, False)}:
+        return _punctuation(cell) in map(_punctuation, column)
     # Such as people's names, or streets with their numbers.
     is_phrase = " " in cell and cell.istitle() and len(column) > 1
     return is_phrase and all(

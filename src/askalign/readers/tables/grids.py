@@ -60,20 +60,22 @@ def _delimited_grids(file: InputFile) -> list[Grid]:
 
 def _workbook_grids(file: InputFile) -> list[Grid]:
     found = [(sheet, head) for sheet in workbook_sheets(file) if (head := _head(sheet.rows, file))]
-    prose = [sheet.name for sheet, head in found if _is_prose(sheet.name, head)]
-    if len(prose) == len(found):
-        prose = []
+    # A hidden sheet mostly feeds drop-down lists, and whoever sent the file may not know of it.
+    skipped = [sheet.name for sheet, head in found if sheet.hidden or _is_prose(sheet.name, head)]
+    if len(skipped) == len(found):
+        skipped = []
     grids = []
     for sheet, head in found:
-        if sheet.name not in prose:
+        if sheet.name not in skipped:
             grid, _ = _grid(head, sheet.rows, where=f"{file}, sheet {sheet.name}", file=file)
             grid.sheet, grid.unreadable = sheet.name, sheet.unreadable
             grids.append(grid)
     if grids and ending(file) in (".xls", ".xlsb"):
         lost = "zeros that only a number format shows, as in 02139, are not read from this format"
         grids[0].input_notes.append(f"{lost}; to keep them, save it as .xlsx")
-    if prose:
-        grids[0].input_notes.append(f"skipped the sheet {', '.join(prose)}, which is not a table")
+    if skipped:
+        names = ", ".join(skipped)
+        grids[0].input_notes.append(f"skipped the sheet {names}, which is hidden or not a table")
     return grids
 
 

@@ -38,7 +38,7 @@ def _names_above(head: Head, start: int, evidence: Evidence) -> int | None:
     for at in reversed(range(start)):
         row, adjoins = head.rows[at], head.adjoins_next(at)
         cause = f"the header may be row {head.numbers[at]} or row {head.numbers[start]}"
-        if is_title(row) and adjoins and _may_be_name(row, below=evidence):
+        if is_title(row) and adjoins and _may_be_name(row):
             if len(row) == 1:
                 cause += f", or it is one column ({head.file.option('separator', 'none')})"
             raise head.ambiguous(cause, [at], [start], [])
@@ -156,8 +156,7 @@ def _is_detail(row: Row) -> bool:
     return not has_header_word(values[0])
 
 
-def _may_be_name(title: Row, *, below: Evidence) -> bool:
+def _may_be_name(title: Row) -> bool:
     """A lone cell may head blanks, or one column whose cells hold the separator."""
     (cell,) = filled(title)
-    signs = cell.isidentifier() + has_header_word(cell)
-    return signs > below.is_header and cell.lower() not in ("title", "table")
+    return (cell.isidentifier() or has_header_word(cell)) and cell.lower() not in ("title", "table")

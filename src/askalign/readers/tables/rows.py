@@ -1,8 +1,10 @@
 """The records of data tables, untouched, for those who copy or convert them."""
 
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from operator import itemgetter
 from pathlib import Path
 
@@ -10,10 +12,10 @@ from askalign.errors import InputError
 from askalign.readers.formats import TABLE_FORMATS, file_format
 from askalign.readers.input_file import InputFile
 from askalign.readers.relational import Column, Table, table_elements
-from askalign.readers.tables.data import is_totals
 from askalign.readers.tables.grid import Grid, Numbered
 from askalign.readers.tables.layout import Layout
 from askalign.readers.tables.sources import named_grids
+from askalign.readers.tables.totals import MAX_CLOSING_ROWS, adds_up, find_totals
 from askalign.schema import Kind, Values
 
 
@@ -58,6 +60,9 @@ def read_tables(path: str | os.PathLike[str]) -> list[TableRows]:
         if grid.unreadable:
             raise InputError(f"{grid.where}: {grid.unreadable}")
     grids[0].notes += grids[0].input_notes
+    for at, grid in enumerate(grids):
+        if file.header is None:
+            grid.rows = _without_totals(grid.rows, file=file, table=at, notes=grid.notes)
     return [
         TableRows(name, ids, numbered_rows=_records(grid), notes=grid.notes, layout=grid.layout)
         for grid, (name, ids) in zip(grids, _ids(grids), strict=True)
@@ -86,9 +91,28 @@ def _ids(grids: list[Grid]) -> Iterator[tuple[str, list[str]]]:
         yield next(table_ids) if grid.name else "", [next(column_ids) for _ in grid.header]
 
 
+def _without_totals(
+    rows: Iterator[Numbered], *, file: InputFile, table: int, notes: list[str]
+) -> Iterator[Numbered]:
+    """Few tables end in totals, so those are read twice, sparing the others any adding."""
+    closing = deque(islice(rows, MAX_CLOSING_ROWS))
+    for row in rows:
+        yield closing.popleft()
+        closing.append(row)
+    end = len(closing)
+    if (at := find_totals([cells for _, cells in closing])) is not None:
+        number, totals = closing[at]
+        above = takewhile(lambda other: other[0] < number, named_grids(file)[table].rows)
+        if adds_up(totals, map(itemgetter(1), above)):
+            notes.append(f"ended before row {number}, which adds up the rows above it")
+            end = at
+        else:
+            notes.append(f"kept row {number} as a record, though it looks like totals")
+    yield from islice(closing, end)
+
+
 def _records(grid: Grid) -> Iterator[Numbered]:
     expected = empty = 0
-    row: Sequence[str] = ()
     for number, row in grid.rows:
         if expected and number > expected:
             if len(row) == 1:  # In a lone column, an empty line is a missing value.
@@ -97,7 +121,5 @@ def _records(grid: Grid) -> Iterator[Numbered]:
                 empty += number - expected
         expected = number + 1
         yield number, row
-    if row and is_totals(row):
-        grid.notes.append(f"kept row {expected - 1} as a record, though it looks like totals")
     if empty:
         grid.notes.append(f"skipped rows with nothing in them: {empty:,}")

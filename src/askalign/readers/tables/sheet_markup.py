@@ -130,11 +130,21 @@ def _styles(archive: ZipFile) -> dict[bytes, Show]:
     styles: dict[bytes, Show] = {}
     for number, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
         code = codes.get(style.get("numFmtId", ""), "")[:255]
-        if _CODE_FORMAT.fullmatch(code):
-            styles[b"%d" % number] = partial(_as_code, re.sub(r'["\\]', "", code))
+        if _CODE_FORMAT.fullmatch(mask := _for_positive_numbers(code)):
+            styles[b"%d" % number] = partial(_as_code, re.sub(r'["\\]', "", mask))
         elif _HOURS_AND_MINUTES.fullmatch(code):
             styles[b"%d" % number] = partial(re.sub, r"^(-?\d+:\d\d):00$", r"\1")
     return styles
+
+
+def _for_positive_numbers(code: str) -> str:
+    """A format's first section, without its locale. After a zero, `#` pads as a zero does.
+
+    >>> _for_positive_numbers("[$-409]00000;-00000"), _for_positive_numbers("0####")
+    ('00000', '00000')
+    """
+    section = re.sub(r"^\[\$-\w+\]", "", code.partition(";")[0])
+    return re.sub(r"^0[#0]+$", lambda digits: "0" * len(digits[0]), section)
 
 
 def _as_code(mask: str, value: str) -> str:

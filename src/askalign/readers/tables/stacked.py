@@ -38,7 +38,11 @@ def is_title(row: Row) -> bool:
 
 def groups_next_row(head: Head, at: int) -> bool:
     """Whether a row names groups of the next one's names, as `Address` does `Street, City`."""
-    if not head.adjoins_next(at) or not (spans := _spans(head.rows[at], head.rows[at + 1])):
+    if at + 1 >= len(head) or not (spans := _spans(head.rows[at], head.rows[at + 1])):
+        return False
+    # Past an empty row, the two belong together only if each names what the other leaves blank.
+    cells = zip_longest(head.rows[at], head.rows[at + 1], fillvalue="")
+    if not (head.adjoins_next(at) or any(up.strip() and not down.strip() for up, down in cells)):
         return False
     lower = head.weigh(at + 1)
     worded = header_word_share(head.rows[at + 1]) >= WORDED
