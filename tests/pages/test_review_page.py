@@ -190,7 +190,7 @@ def test_a_plan_is_settled_and_its_rows_are_saved(orders, page, serve, log):
     expect(state).to_have_text("Nothing is open")
     assert not read_plan(log.with_name("log.plan.yaml")).open_items
 
-    page.get_by_role("button", name="Save…").click()
+    page.get_by_role("button", name="Save or finish").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="rows.zip").click()
     with zipfile.ZipFile(download.value.path()) as files:
@@ -199,8 +199,21 @@ def test_a_plan_is_settled_and_its_rows_are_saved(orders, page, serve, log):
             "Grace,2026-04-05,open,GR",
         ]
         assert b"Wolfeschlegelstein" in files.read("rejected rows.csv")
-    page.get_by_role("button", name="Finish").click()
+    page.get_by_role("button", name="Finish", exact=True).click()
     expect(page.locator("#ended")).to_be_visible()
+
+
+def test_values_are_mapped_without_leaving_the_keyboard(orders, page, serve, log):
+    page.goto(serve(orders_job(orders, log), orders).url + "#tab=plan")
+    page.locator("#plan .list .row", has_text="customer").click()
+    page.get_by_role("button", name="Map its values").click()
+    page.get_by_label("What Ada becomes").focus()
+    for partner in ("A", "G", "W"):
+        page.keyboard.type(f"{partner}.\n")
+    expect(page.locator("#plan-state")).to_have_text("3 open items to settle")
+    expect(page.locator("#refusals")).not_to_contain_text("customer")
+    mapped = read_plan(log.with_name("log.plan.yaml")).steps["sale"].columns["customer"].values
+    assert mapped == {"Ada": "A.", "Grace": "G.", "Wolfeschlegelstein": "W."}
 
 
 def test_awkward_names_stay_text(page, serve, log):

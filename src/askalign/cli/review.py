@@ -64,7 +64,7 @@ def review(
                 plans.write(path, output.dialect)
                 say(f"Wrote {path}", err=True)
         elif not options.dry_run:
-            interview(aligner, console, options.hide_values)
+            interview(aligner, console)
         return aligner.alignment()
 
     deliver(job, show_pairs, output=others, options=options, inputs=files, source=inputs.files()[0])

@@ -4,21 +4,25 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from askalign.alignment import Alignment
 from askalign.errors import InputError
 from askalign.loading.applying import apply
-from askalign.loading.previews import Example, preview
+from askalign.loading.planning import with_every_value
+from askalign.loading.previews import Example, permitted_values, preview
 from askalign.loop.aligner import Aligner
 from askalign.loop.answer_log import default_path
+from askalign.plans.drafting.conversions import MAX_MAPPED
+from askalign.plans.drafting.value_maps import onto
 from askalign.plans.file import is_plan, parse_plan, plan_text
 from askalign.plans.plan import Fill, OpenItem, Plan, Step
 from askalign.plans.saving import changed_text, drafted_text
 from askalign.plans.tables import Tables
 from askalign.readers import Input
 from askalign.review.model import Review
+from askalign.text.display import counted
 from askalign.writers.files import replacing
 from askalign.writers.plan import plan_of, plan_sql
 
@@ -57,7 +61,7 @@ class PlanReview:
         self._drafted: tuple[Alignment, Plan] | None = None
         self._name = path.name if path else "the plan"
 
-    @property
+    @cached_property
     def tables(self) -> tuple[Tables, Tables]:
         return Tables(self.review.alignment.source), Tables(self.review.alignment.target)
 
@@ -65,7 +69,10 @@ class PlanReview:
         """What the mapping suggests, with none of a person's changes."""
         alignment = self.review.alignment
         if self._drafted is None or self._drafted[0] is not alignment:
-            self._drafted = alignment, replace(plan_of(alignment), name=self._name)
+            draft = replace(plan_of(alignment), name=self._name)
+            if self.inputs:
+                draft = with_every_value(draft, alignment, self.inputs[0])
+            self._drafted = alignment, draft
         return self._drafted[1]
 
     def text(self) -> str:
@@ -90,6 +97,29 @@ class PlanReview:
             fill = _answered(own.columns.get(column, Fill()), sql)
             self._try(step, own, column, fill)
         self._change_column(step, column, fill, f"fill {column} with {sql or 'the suggestion'}")
+
+    def start_map(self, step: str, column: str) -> None:
+        """Give a column that copies one source column a map, with each of its values to decide."""
+        own, alignment = _step(plan := self.plan(), step), self.review.alignment
+        fill = own.columns.get(column, Fill())
+        if not self.is_copy(own, fill):
+            raise InputError("only a column that copies one source column can be given a map here")
+        source = self.inputs[0] if self.inputs else alignment.source
+        shown = preview(
+            self._alone(step, own, column, fill), source, alignment.target, rows=MAX_MAPPED + 1
+        )
+        cells = [(one.before or "").strip() for one in shown.examples.get((step, column), ())]
+        if not any(cells) or len(cells) > MAX_MAPPED:
+            raise InputError(f"a map is for a column with 1 to {MAX_MAPPED} different values")
+        permitted = permitted_values(plan, OpenItem(step, column, "", {}), alignment.target)
+        values = onto(sorted(set(filter(None, cells))), permitted, label=column)
+        self._change_column(
+            step, column, replace(fill, values=values), f"map the values of {column}"
+        )
+
+    def is_copy(self, step: Step, fill: Fill) -> bool:
+        """Whether a column takes one source column's values as they are."""
+        return fill.values is None and fill.expression in self.tables[0][step.source].columns
 
     def map_value(self, step: str, column: str, value: str, partner: str | None) -> None:
         """Say what one value becomes. None is an empty value."""
@@ -120,15 +150,19 @@ class PlanReview:
         """Run the plan into a ZIP file: a CSV file for each table, and one of rejected rows."""
         if not self.inputs:
             raise InputError("this review was not given the source's rows")
+        if items := self.plan().open_items:
+            raise InputError(f"the plan has {counted(len(items), 'open item')} to settle first")
         with tempfile.TemporaryDirectory() as folder:
             apply(*self.inputs, self.plan(), folder, rejects=Path(folder, REJECTS))
             shutil.make_archive(str(path.with_suffix("")), "zip", folder)
 
     def _try(self, name: str, step: Step, column: str, fill: Fill) -> list[Example]:
-        alone = Plan({name: replace(step, columns={column: fill}, distinct=False)}, self._name)
-        alignment = self.review.alignment
-        shown = preview(alone, alignment.source, alignment.target)
+        source, target = self.review.alignment.source, self.review.alignment.target
+        shown = preview(self._alone(name, step, column, fill), source, target)
         return list(shown.examples.get((name, column), ()))
+
+    def _alone(self, name: str, step: Step, column: str, fill: Fill) -> Plan:
+        return Plan({name: replace(step, columns={column: fill}, distinct=False)}, self._name)
 
     def _change_column(self, step: str, column: str, fill: Fill | None, summary: str) -> None:
         old = _step(self.plan(), step).columns.get(column)

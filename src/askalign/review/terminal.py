@@ -110,7 +110,7 @@ class Interview:
         return True
 
 
-def interview(aligner: Aligner, console: Console, hide_values: object = None) -> None:
+def interview(aligner: Aligner, console: Console) -> None:
     """Ask until the person quits."""
     state = Interview(Review(aligner))
     with console.screen() as screen:

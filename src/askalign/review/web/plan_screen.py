@@ -37,6 +37,7 @@ def plan_screen(plans: PlanReview, *, all_rows: bool) -> Data:
         hidden = secrecy.hides(plan, step, column.name, fill.expression)
         return data | {
             "fill": _fill(fill, drafted),
+            "mappable": plans.is_copy(plan.steps[step], fill) and not hidden,
             "examples": examples_data(shown.examples.get((step, column.name), ()), hidden=hidden),
             "map": _value_map(
                 plans, plan, OpenItem(step, column.name, "", {}), drafted, hidden=hidden
@@ -115,7 +116,7 @@ def _fill(fill: Fill, drafted: Fill | None) -> Data:
         "lookup": fill.lookup,
         "proposedBy": fill.proposed_by,
         "note": drafted.note if drafted and as_drafted else "",
-        "changed": not as_drafted,
+        "changed": fill != drafted,
     }
 
 

@@ -64,6 +64,8 @@ def edit_plan(plans: PlanReview, edit: Data) -> None:
             plans.map_value(step, column, value, to)
         case {"step": str(step), "column": str(column), "sql": str() | None as sql}:
             plans.fill(step, column, sql)
+        case {"step": str(step), "column": str(column), "map": True}:
+            plans.start_map(step, column)
         case {"step": str(step), "keep": bool(keep)}:
             plans.settle_step(step, keep=keep)
         case _:

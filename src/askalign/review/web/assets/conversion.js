@@ -38,8 +38,8 @@ function choice(place, [name, sql], inUse) {
 }
 
 function expressionEditor(place, column) {
-  const [examples, outcome] = [html("div", {}, examplesTable(column.examples)), html("p", { class: "outcome" })];
-  const save = (sql) => showOutcome(outcome, () => edit({ ...place, sql }).then(() => ""));
+  const [examples, outcome] = [html("div", {}, !column.map && examplesTable(column.examples)), html("p", { class: "outcome" })];
+  const save = (fields) => showOutcome(outcome, () => edit({ ...place, ...fields }).then(() => ""));
   const tryOut = () => showOutcome(outcome, async () => {
     fill(examples, field.value.trim() && examplesTable(await call("try", { ...place, sql: field.value })));
   });
@@ -53,33 +53,44 @@ function expressionEditor(place, column) {
       timer = setTimeout(tryOut, PAUSE_MS);
     },
   }, column.fill?.expression);
-  const saveButton = html("button", { class: "button primary", disabled: true, onclick: () => save(field.value) }, "Save");
+  const saveButton = html("button", { class: "button primary", disabled: true, onclick: () => save({ sql: field.value }) }, "Save");
   return [
     part("Filled by", field,
       html("div", { class: "inline wrap" }, saveButton,
         button("Pick a source column", () => ask({ side: 1, id: column.id }).then(() => openTab("questions"))),
-        column.fill?.changed && button("Discard the change", () => save(null))),
+        column.mappable && column.examples.length > 0 && button("Map its values", () => save({ map: true })),
+        column.fill?.changed && button("Discard the change", () => save({ sql: null }))),
       outcome),
     html("div", { class: "actions" }, examples),
   ];
 }
 
+// Enter goes on to the next value, and leaving a field saves it.
+function toNextField(event) {
+  if (event.key !== "Enter" || event.isComposing) return;
+  const next = event.target.closest("tr").nextSibling?.querySelector("input");
+  if (next) next.focus();
+  else event.target.blur();
+}
+
 function partnerField(place, { value, partner, open }, permitted) {
-  const save = (to) => edit({ ...place, value, partner: to }).catch(complain);
+  const save = (to, field) =>
+    edit({ ...place, value, partner: to }).then(() => field?.classList.remove("undecided"), complain);
   const attributes = { class: open && "undecided", "aria-label": `What ${value} becomes` };
   if (!permitted.length) {
-    const onchange = (event) => save(event.target.value || null);
+    const onchange = (event) => save(event.target.value || null, event.target);
     return html("span", { class: "inline" },
-      html("input", { ...attributes, value: open ? "" : partner, placeholder: open ? "undecided" : "empty", onchange }),
+      html("input", { ...attributes, value: open ? "" : partner, placeholder: open ? "undecided" : "empty", onchange, onkeydown: toNextField }),
       open && button("empty", () => save(null), "link"));
   }
   const options = [...new Set([...permitted, open ? null : partner, null])];
-  return html("select", { ...attributes, onchange: (event) => save(options[event.target.value]) },
+  return html("select", { ...attributes, onchange: (event) => save(options[event.target.value], event.target) },
     open && html("option", { selected: true, disabled: true }, "Choose…"),
     options.map((option, at) => html("option", { value: at, selected: !open && option === partner }, option ?? "(empty)")));
 }
 
-function valueMap(place, { entries, permitted, hidden, open }) {
+export function valueMap({ step, column }) {
+  const [place, { entries, permitted, hidden, open }] = [{ step: step.name, column: column.name }, column.map];
   if (hidden) {
     return part("Value map", note("These values are hidden.", open > 0 && ` ${counted(open, "of them is", "of them are")} undecided: see the plan's file.`));
   }
@@ -94,13 +105,11 @@ export function columnDetail({ step, column, title }, status) {
     html("h3", {}, title),
     html("div", { class: "inline wrap" }, status, html("small", {}, [column.type, column.required && "required"].filter(Boolean).join(", "))),
     question && html("p", { class: expression ? "note" : "open-item" }, question),
-    remark && note(remark),
+    remark && !column.map && note(remark),
     lookup && note(`Each result is looked up in ${lookup}.`),
     proposedBy && note(`Proposed by ${proposedBy}.`),
     Object.entries(choices).map((entry) => choice(place, entry, entry[1] === expression)),
-    column.map?.open > 0 && valueMap(place, column.map),
     expressionEditor(place, column),
-    column.map?.open === 0 && valueMap(place, column.map),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { recall, remember } from "address.js";
 import { tag } from "badges.js";
-import { cell, columnDetail, stepDetail } from "conversion.js";
+import { cell, columnDetail, stepDetail, valueMap } from "conversion.js";
 import { byId, classes, clipped, empty, fill, html } from "dom.js";
 import { makeList } from "list.js";
 import { complain } from "notice.js";
@@ -45,11 +45,12 @@ function statusOf(row) {
 
 function cells(row) {
   const { step, column } = row;
-  const example = column?.examples?.find((one) => one.before !== one.after) ?? column?.examples?.[0];
+  const accepted = column?.examples?.filter((one) => !one.cause) ?? [];
+  const example = accepted.find((one) => one.before !== one.after) ?? accepted[0];
   const how = column ? (column.fill?.expression ?? "") + (column.map ? ", mapped" : "") : step.source && `from ${step.source}`;
   return [
     html("span", { class: classes({ clip: true, table: !column }), title: row.title }, row.title),
-    html("code", { class: "inline" }, clipped(how)),
+    how ? html("code", { class: "inline" }, clipped(how)) : html("span", { class: "inline faint" }, clipped(column?.fill?.question ?? "")),
     html("span", { class: "clip faint" },
       example && [example.before && example.before !== example.after && [example.before, " → "], cell(example.after)]),
     statusOf(row),
@@ -81,10 +82,13 @@ export function makePlan() {
     html("button", { onclick: () => showRows(null, name) }, name, html("small", {})));
 
   function select(row) {
+    // One value is saved while the next is being typed, so a map that is in use is not redrawn.
+    const inUse = row?.key === selected?.key && document.activeElement.matches("#value-map :is(input, select)");
+    if (!inUse) fill(byId("value-map"), row?.column?.map && valueMap(row));
     selected = row;
     remember({ column: row?.key });
     const draw = row?.column ? columnDetail : stepDetail;
-    fill(byId("conversion"), row ? draw(row, statusOf(row)) : empty("Nothing to show."));
+    fill(byId("column"), row ? draw(row, statusOf(row)) : empty("Nothing to show."));
   }
 
   // With no row of that key, the first that is open is selected.
