@@ -173,7 +173,7 @@ def test_a_pair_that_is_struck_through_or_noted_is_no_yes(tmp_path, mark, value)
     assert decisions(tmp_path / "k.xlsx") == ["a x yes"]
     setattr(book.active["B2"], mark, value)
     book.save(tmp_path / "k.xlsx")
-    with pytest.raises(InputError, match="struck-through cells or notes"):
+    with pytest.raises(InputError, match=r"struck-through text|notes on cells"):
         decisions(tmp_path / "k.xlsx")
 
 
@@ -185,3 +185,13 @@ def test_a_comment_is_kept_without_a_verdict(file):
         ("b", NO_PARTNER, None, "obsolete?"),
     ]
     assert not notes
+
+
+def test_a_yes_that_is_struck_through_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["source", "target", "verdict"])
+    book.active.append(["a", "x", "yes"])
+    book.active["C2"].font = Font(strike=True)
+    book.save(tmp_path / "k.xlsx")
+    with pytest.raises(InputError, match="struck-through"):
+        decisions(tmp_path / "k.xlsx")

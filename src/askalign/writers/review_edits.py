@@ -14,7 +14,7 @@ from askalign.errors import InputError
 from askalign.questions import NO_PARTNER, PERSON
 from askalign.readers.mappings.mapping_set import MappingSet
 from askalign.readers.tables.grids import sheets
-from askalign.readers.tables.workbooks import has_marked_cells
+from askalign.readers.tables.marks import has_cell_notes, has_struck_text
 from askalign.writers.rows import chosen_or_decided
 
 FINGERPRINT = "Fingerprint"
@@ -43,7 +43,7 @@ def check_unedited(path: Path) -> None:
         return
     tabs = [[row for _, row in rows] for _, rows, *_ in sheets(path)]
     stored = [row[1] for tab in tabs for row in tab if row[0] == FINGERPRINT and len(row) > 1]
-    if has_marked_cells(path) or stored != [fingerprint(tabs)]:
+    if has_cell_notes(path) or has_struck_text(path) or stored != [fingerprint(tabs)]:
         raise _refusal(path, "may hold edits or notes")
 
 

@@ -183,3 +183,9 @@ def test_a_hidden_sheet_is_no_table(tmp_path):
     schema = read_schema(tmp_path / "t.xlsx")
     assert [element.id for element in schema] == ["id", "owner"]
     assert "skipped the sheet Lists" in schema.notes[0]
+
+
+def test_keys_that_are_values_do_not_become_names(file):
+    path = file("t.jsonl", '{"home": {"city": "Bath"}, "votes": {"ada@example.com": 1.10}}\n')
+    ids, rows, _ = read_rows(path)
+    assert (ids, [*rows]) == (["home.city", "votes"], [["Bath", '{"ada@example.com": 1.10}']])

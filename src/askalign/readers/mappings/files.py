@@ -17,7 +17,7 @@ from askalign.readers.mappings.pair_list import read_pair_list, with_implied_hea
 from askalign.readers.mappings.review_sheet import check_version, read_review
 from askalign.readers.mappings.sssom import SssomSet, is_sssom, read_sssom
 from askalign.readers.mappings.tables import Table, read_tables
-from askalign.readers.tables.workbooks import has_marked_cells
+from askalign.readers.tables.marks import has_cell_notes, has_struck_text
 from askalign.schema import Relation
 from askalign.support.progress import logger
 
@@ -65,16 +65,21 @@ def read_contents(path: Path, *, candidates: bool = False) -> Contents:
         return contents._replace(rows=contents.rows + no_partner)
     tables = read_tables(path)
     check_version(tables)
+    if has_struck_text(path):
+        raise InputError(
+            f"{path}: has struck-through text, which would be read like any other; delete it, "
+            "or clear the strike-through and put no under `verdict`"
+        )
     headed = [table for table in tables if table.header]
     if len(headed) == 1 and is_sssom(headed[0]):
         return read_sssom(path, headed[0]).contents()
     if len(headed) == 1 and has_candidates(headed[0]):
         return Contents(list(read_bio_ml(headed[0], candidates=candidates)))
     lists = headed or [with_implied_header(table) for table in tables]
-    if not any(Role.VERDICT in Columns(table) for table in lists) and has_marked_cells(path):
+    if has_cell_notes(path) and not any(Role.VERDICT in Columns(table) for table in lists):
         raise InputError(
-            f"{path}: has struck-through cells or notes on cells, which may reject pairs that "
-            "would count as accepted; add a column `verdict` with yes or no"
+            f"{path}: has notes on cells, which may reject pairs that would count as accepted; "
+            "add a column `verdict` with yes or no"
         )
     contents = _read_pairs(lists)
     if any("srcentity" in table.keys for table in headed):

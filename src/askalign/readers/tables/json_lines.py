@@ -1,6 +1,7 @@
 """The rows of a JSON Lines file. Nested objects become columns such as `address.city`."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
@@ -14,6 +15,8 @@ from askalign.readers.tables.typed import cell_text, encodable
 _with_numbers_as_text = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 # A list is written out as JSON again, where its numbers must not be quoted.
 _with_exact_numbers = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal).decode
+# An object keyed by email addresses or UUIDs stays JSON, since its keys are values and not names.
+_PERSONAL_KEY = re.compile(r"[^\s@]++@[^\s@]+\.\w+|[\da-fA-F]{8}-[\da-fA-F-]{27}")
 
 
 def json_lines_grid(path: File) -> Grid:
@@ -53,9 +56,9 @@ def _record(line: str, path: File) -> dict[str, Any]:
         check_width(path, len(fields))
         if len(record := dict(fields)) < len(fields):
             raise ValueError("a key with a dot has the same name as a nested one")
-    if list in map(type, record.values()):
+    if not {list, dict}.isdisjoint(map(type, record.values())):
         exact = _flatten(_with_exact_numbers(line))
-        record |= {key: value for key, value in exact if type(value) is list}
+        record |= {key: value for key, value in exact if type(value) in (list, dict)}
     return record
 
 
@@ -63,7 +66,7 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
     if len(prefix) > MAX_NAME:
         raise ValueError(f"a key is over the limit of {MAX_NAME:,} characters")
     for key, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and not _PERSONAL_KEY.fullmatch(next(iter(value), "")):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

@@ -1,6 +1,5 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,6 @@ lazy from python_calamine import (
 
 from askalign.errors import InputError
 from askalign.readers.files import (
-    WORKBOOKS,
     File,
     check_size,
     check_unpacked,
@@ -29,12 +27,6 @@ from askalign.readers.files import (
 from askalign.readers.tables.grid import Numbered
 from askalign.readers.tables.sheet_markup import Markup, read_markup
 from askalign.readers.tables.typed import cell_text
-
-# Strike-through in Office Open XML and in OpenDocument, and a note in the latter.
-_MARK = re.compile(
-    rb'<(\w+:)?strike(?! val="(0|false))|line-through-style="(?!none)|<office:annotation'
-)
-_MARKED_PARTS = ("xl/styles.xml", "xl/sharedStrings.xml", "content.xml")
 
 
 @dataclass
@@ -84,16 +76,6 @@ def _markups(path: File) -> dict[str, Markup]:
         check_unpacked(path, Path(path).stat().st_size, size)
         check_size(path, size)
         return read_markup(archive, where=str(path))
-
-
-def has_marked_cells(path: File) -> bool:
-    """Whether a workbook strikes text through or has notes on cells. Neither is read."""
-    if ending(path) not in WORKBOOKS or not zipfile.is_zipfile(path):
-        return False
-    with reading(path, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        parts = archive.namelist()
-        marked = (_MARK.search(archive.read(part)) for part in _MARKED_PARTS if part in parts)
-        return any("comments" in part.lower() for part in parts) or any(marked)
 
 
 def _unreadable(markup: Markup) -> str:
