@@ -128,7 +128,7 @@ def test_search_covers_everything_and_outlasts_back_and_reload(page, show):
     expect(page.locator(".node")).to_have_text(["organ", "heart", "Organ", "Heart"])
     expect(page.locator(".bridge path")).to_have_count(2)
 
-    page.get_by_role("searchbox").fill("POUMON")
+    page.get_by_role("searchbox").press_sequentially("POUMON")
     page.get_by_role("button", name="Source", exact=True).click()
     sources(page).last.click()
     for leave in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):

@@ -25,7 +25,8 @@ def press(page, *keys):
 
 
 def go_to(page, name):
-    page.locator("#find").fill(name)
+    page.locator("#find").clear()
+    page.locator("#find").press_sequentially(name)
     press(page, "Enter")
     expect(page.locator("#asked b")).to_have_text(name)
 
@@ -99,7 +100,7 @@ def test_a_second_tab_keeps_up_and_a_filtered_set_is_one_step(browser, page, ser
     page.goto(url := serve(crm_job(log)).url)
     with browser.new_page() as second:
         second.goto(f"{url}#tab=pairs")
-        second.get_by_label("At least").fill("90")
+        second.get_by_label("At least").press_sequentially("90")
         second.get_by_role("button", name="Accept 3 matches").click()
         expect(page.locator("#picture path[data-status=confirmed]")).to_have_count(3)
     assert {source for source, _ in people(log)} == {"e_mail", "town", "zip"}
@@ -181,7 +182,7 @@ def test_a_plan_is_settled_and_its_rows_are_saved(orders, page, serve, log):
     conversion.get_by_label("What on hold becomes").select_option(label="open")
     expect(state).to_have_text("1 open item to settle")
     page.locator("#plan .list .row", has_text="channel").click()
-    page.locator("#expression").fill("upper(nothing)")
+    page.locator("#expression").press_sequentially("upper(nothing)")
     conversion.get_by_role("button", name="Save").click()
     expect(conversion.locator(".error")).to_contain_text("nothing")
     page.locator("#expression").fill("upper(left(customer, 2))")

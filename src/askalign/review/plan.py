@@ -69,7 +69,8 @@ class PlanReview:
         """What the mapping suggests, with none of a person's changes."""
         alignment = self.review.alignment
         if self._drafted is None or self._drafted[0] is not alignment:
-            draft = replace(plan_of(alignment), name=self._name)
+            hidden = self.review.aligner.options.hide_values
+            draft = replace(plan_of(alignment, hidden), name=self._name)
             if self.inputs:
                 draft = with_every_value(draft, alignment, self.inputs[0])
             self._drafted = alignment, draft

@@ -9,7 +9,7 @@ from askalign.schema import Element, Kind
 from askalign.writers.pages import snapshot
 from askalign.writers.pages.snapshot import Data, Status
 
-QUEUE_LENGTH = 12
+QUEUE_LENGTH = 10
 SUGGESTIONS = 5
 SEARCH_RESULTS = 30
 
@@ -87,7 +87,8 @@ def _suggestions(review: Review, side: Side, element: Element) -> list[Ids]:
     links: list[Pair] = []
     others: list[Pair] = []
     rejections: list[Pair] = []
-    for pair in [pair for pair in review.alignment.candidates if pair[side] in own]:
+    for place in snapshot.touching(review.alignment, side, own):
+        pair = review.alignment.candidates[place]
         if pair.chosen or snapshot.status(review.alignment, pair) is Status.CONFIRMED:
             links.append(pair)
         else:

@@ -7,7 +7,7 @@ const present = (children) => children.flat(Infinity).filter((child) => child ||
 
 function build(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node[name] = value;
+    if (typeof value === "function") node.addEventListener(name.replace(/^on/, ""), value);
     else if (name.startsWith("aria-")) node.setAttribute(name, value);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }

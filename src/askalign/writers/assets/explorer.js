@@ -117,7 +117,7 @@ export function makeExplorer(root, { actions, bulkActions } = {}) {
         html("div", { class: "tabs" }, tabs)),
       html("div", { class: "row head" }, headings), list.node, foot),
     aside);
-  root.onkeydown = (event) => event.key === "Escape" && close();
+  root.addEventListener("keydown", (event) => event.key === "Escape" && close());
   // After Back, a browser refills the boxes by itself, and perhaps with older text.
   for (const type of ["pageshow", "hashchange"]) addEventListener(type, () => job && restore());
 

@@ -4,14 +4,16 @@ Rows are tuples, and name elements by their place in the snapshot, which keeps a
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import compress, count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from askalign.alignment import Alignment, Pair
-from askalign.questions import NO_PARTNER, PERSON
+from askalign.questions import NO_PARTNER, PERSON, Side
 from askalign.schema import Element, Kind, LinkType, Relation, Schema
 from askalign.writers.disclosure import MIN_DOUBT, Disclosure
 from askalign.writers.rows import public_name
@@ -83,17 +85,23 @@ def around(alignment: Alignment, sides: Sequence[Disclosure], ids: Sequence[set[
     """Some elements of each side, the pairs between them, and their matches and relatives."""
     family = [_family(side.schema, own) for side, own in zip(sides, ids, strict=True)]
     (sources, targets), (near_sources, near_targets) = ids, family
+    near = {place for side in Side for place in touching(alignment, side, family[side])}
     places = [
         place
-        for place, pair in enumerate(alignment.candidates)
-        if (pair.source in sources and pair.target in targets)
-        or (pair.chosen and (pair.source in near_sources or pair.target in near_targets))
+        for place in sorted(near)
+        if (pair := alignment.candidates[place]).chosen
+        or (pair.source in sources and pair.target in targets)
     ]
     for pair in map(alignment.candidates.__getitem__, places):
         near_sources.add(pair.source)
         near_targets.add(pair.target)
     numbers = [_numbered(sorted(own)) for own in family]
     return _pairs(alignment, numbers, places) | _sides(sides, numbers)
+
+
+def touching(alignment: Alignment, side: Side, ids: set[str]) -> Iterator[int]:
+    """The places of these elements' candidates. Every answer waits for this, so no Python loops."""
+    return compress(count(), map(ids.__contains__, map(itemgetter(side), alignment.candidates)))
 
 
 def _family(schema: Schema, ids: Iterable[str]) -> set[str]:

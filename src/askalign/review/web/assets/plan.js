@@ -125,6 +125,6 @@ export function makePlan() {
   fill(byId("plan-views"), tabs);
   byId("all-rows").onclick = () => update(true);
   aside.querySelector(".close").onclick = close;
-  byId("plan").onkeydown = (event) => event.key === "Escape" && close();
+  byId("plan").addEventListener("keydown", (event) => event.key === "Escape" && close());
   return () => update(false);
 }

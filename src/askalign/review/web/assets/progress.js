@@ -5,6 +5,8 @@ import { onScreen, screen, undo } from "session.js";
 import { number } from "wording.js";
 
 const [WIDTH, HEIGHT] = [56, 20];
+// A smaller change would be shown as 0.0.
+const MIN_CHANGE = 0.05;
 
 function sparkline(trail) {
   // In a large job each step is a small share, so the line spans only the range that it covers.
@@ -24,7 +26,7 @@ export function startProgress() {
   onScreen(() => {
     for (const kind of ["wrong", "missed"]) byId(kind).textContent = number(screen[kind], 1);
     const change = screen.trail.at(-1) - screen.trail[0];
-    fill(byId("trail"), screen.trail.length > 1 &&
+    fill(byId("trail"), screen.trail.length > 1 && Math.abs(change) >= MIN_CHANGE &&
       [sparkline(screen.trail), html("small", {}, (change > 0 ? "+" : "−") + number(Math.abs(change), 1))]);
     byId("undo").disabled = !screen.lastStep;
     byId("undo").title = screen.lastStep ? `Undo: ${screen.lastStep} (U)` : "";
