@@ -69,7 +69,10 @@ def _table_pairs(typed: list[str]) -> list[Ids]:
 
 
 def paths(files: Files) -> list[Path]:
-    return [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+    each = [files] if isinstance(files, str | os.PathLike) else list(files)
+    if wrong := [file for file in each if not isinstance(file, str | os.PathLike)]:
+        raise InputError(f"expected the path of a file, not {wrong[0]!r}")
+    return list(map(Path, each))
 
 
 @dataclass(frozen=True, kw_only=True)
