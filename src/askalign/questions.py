@@ -260,7 +260,7 @@ class OpenVerifier(Verifier):
     """A verifier that also takes open questions. `match` prefers those."""
 
     # In pairs, an open question costs one for each element that it asks about.
-    default_budget = Budget(2000)
+    default_budget = Budget(5000)
     # Read before each round, so a verifier may lower it after a failure; the sources that it left
     # unanswered are then put again in smaller questions. None means closed questions only.
     capacity: Capacity | None = Capacity()

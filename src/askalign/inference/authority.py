@@ -105,7 +105,7 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     hit = ATTENTION[:-1, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))
     fit = np.log(np.where(yes[known], hit, 1 - hit)).sum(axis=1)
     useless = expit(logit(usual[-1]) - _better_than_chance(judgements, prior, speaks))
-    return np.r_[(1 - useless) * softmax(np.log(usual[:-1]) + fit), useless]
+    return np.append((1 - useless) * softmax(np.log(usual[:-1]) + fit), useless)
 
 
 def _better_than_chance(judgements: OpenJudgements, prior: Floats, speaks: Mask) -> float:

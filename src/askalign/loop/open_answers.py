@@ -1,6 +1,6 @@
 """One verifier's answers to open questions: getting them, recalling them, and whom they name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
@@ -16,6 +16,9 @@ from askalign.loop.records import OpenRecord
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Capacity, Cost, Ids, OpenAnswer, OpenQuestion, OpenVerifier, Partner
 from askalign.support.arrays import Ints
+
+# A source is answered at most this often, each time with further candidates.
+MAX_SHOWINGS = 5
 
 
 class Seen(NamedTuple):
@@ -39,6 +42,7 @@ class OpenAnswers:
         self.authority = 1.0
         # For each source and capacity, the share of its attempts that have brought no answer.
         self._failures: defaultdict[tuple[str, Capacity | None], float] = defaultdict(float)
+        self._showings: Counter[str] = Counter()
         self._seen: tuple[Proposal, Seen] | None = None
 
     @property
@@ -46,8 +50,8 @@ class OpenAnswers:
         return {(id, one.target): one for id, named in self._partners.items() for one in named}
 
     def given_up(self, capacity: Capacity | None) -> set[str]:
-        """The sources that have used up their attempts."""
-        return {
+        """The sources that have used up their attempts, or been shown often enough."""
+        return {source for source, times in self._showings.items() if times >= MAX_SHOWINGS} | {
             source
             for (source, tried), failures in self._failures.items()
             if tried == capacity and failures > 0.999
@@ -126,6 +130,7 @@ class OpenAnswers:
     def _hear(self, record: OpenRecord) -> None:
         """A later answer replaces what an earlier one said of the same pairs."""
         shown = frozenset(record.shown)
+        self._showings.update(record.partners.keys())
         unions: dict[frozenset[str], frozenset[str]] = {frozenset(): shown}
         for source, partners in record.partners.items():
             before = self.shown.get(source, frozenset())

@@ -73,8 +73,9 @@ class OpenPlanner:
         # With the whole target in view a source costs one line, and the prior's confidence on an
         # unfamiliar job is not worth that saving.
         wanted &= self._shown < len(self._targets) if self.whole_target else doubt >= MIN_DOUBT
-        frequency = np.array([element.frequency or 1 for element in proposal.source])
-        ranked = np.flatnonzero(wanted)[np.argsort(-(doubt * frequency)[wanted], kind="stable")]
+        ranked = np.flatnonzero(wanted)[
+            np.argsort(-(doubt * proposal.frequencies)[wanted], kind="stable")
+        ]
         return self._with_controls(ranked)
 
     def _with_controls(self, ranked: Ints) -> Ints:

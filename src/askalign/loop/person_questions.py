@@ -27,7 +27,6 @@ def most_doubtful(
     errors = posterior.errors * posterior.undecided
     missed = (errors * ~posterior.chosen).sum() + posterior.unlisted[Side.SOURCE].sum()
     thorough = missed > MAX_MISSED_SHARE * posterior.probabilities.sum()
-    frequency = np.array([element.frequency or 1 for element in proposal.source])
     free = [~posterior.complete[side] & ~skipped[side] for side in Side]
     leftovers = _leftovers(posterior, sides)
     picked: list[tuple[Side, int]] = []
@@ -37,7 +36,7 @@ def most_doubtful(
             expected = (proposal.per_element(side, errors) + posterior.unlisted[side]) * free[side]
             worth = expected * (expected >= (1e-6 if thorough else MIN_EXPECTED_ERRORS))
             worth = np.maximum(worth, 1e-9 * (leftovers[side] & free[side]))
-            worth *= frequency if side is Side.SOURCE else 1
+            worth *= proposal.frequencies if side is Side.SOURCE else 1
             best.append((worth.max(), side, int(worth.argmax())))
         worth, side, number = max(best, key=lambda one: one[0])
         if not worth:

@@ -80,10 +80,7 @@ def result(
     order = np.argsort(-belief.log_odds, kind="stable")
     order = order[proposal.in_scope[order]]
     columns = (
-        *(
-            np.array([e.id for e in schema], object)[ends]
-            for schema, ends in zip(proposal.schemas, proposal.ends, strict=True)
-        ),
+        *proposal.ids,
         posterior.probabilities,
         posterior.chosen,
         deciders(posterior),
@@ -91,7 +88,9 @@ def result(
         rejections(posterior, decisions),
     )
     rows = zip(*(column[order].tolist() for column in columns), strict=True)
-    candidates, incoherent = _coherent(list(map(Pair._make, rows)), proposal, coherence)
+    # Quicker than calling Pair, which counts when a page waits for every candidate.
+    pairs = [tuple.__new__(Pair, row) for row in rows]
+    candidates, incoherent = _coherent(pairs, proposal, coherence)
     return JobResult(
         source=proposal.source,
         target=proposal.target,

@@ -65,6 +65,16 @@ class Proposal:
         return np.array([(sources[s], targets[t]) for s, t in self.pairs], int).reshape(-1, 2).T
 
     @cached_property
+    def ids(self) -> np.ndarray:
+        """The same two rows, as ids."""
+        return np.array(self.pairs, object).reshape(-1, 2).T
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """How often each source is used, where its list says so; 1 otherwise."""
+        return np.array([element.frequency or 1 for element in self.source])
+
+    @cached_property
     def singles(self) -> list[Mask]:
         """For each side, the elements that can have a partner and are no group."""
         return [
