@@ -4,7 +4,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from askalign.plans.file import read_plan
-from askalign.schema import Element, Kind, Link, LinkType, Name, Relation, Schema
+from askalign.schema import Element, Kind, Link, LinkType, Name, Relation, Schema, group_id
 from tests.pages.jobs import crm_job, job, logged, orders_job
 from tests.writers.conftest import AWKWARD, column
 
@@ -76,6 +76,17 @@ def test_a_review_by_keyboard(page, serve, log):
     expect(page.locator("#standing")).to_contain_text("Answered")
     press(page, "2")
     assert (people(log)["tier", "Currency"], people(log)["tier", "PlanLevel"]) == ("yes", "no")
+
+
+def test_a_column_is_shown_with_the_group_that_it_is_in(page, serve, log, tables):
+    name = group_id(["first_name", "last_name"])
+    chances = {(name, "FullName"): 0.8, ("first_name", "City"): 0.1}
+    page.goto(serve(job(*tables[:2], chances, answers=log)).url)
+    go_to(page, "first_name")
+    expect(page.locator("#queue button").first).to_contain_text("to FullName")
+    expect(page.locator("#highlighted")).to_contain_text("as first_name + last_name")
+    press(page, "Enter")
+    assert people(log) == {(name, "FullName"): "yes", ("", "FullName"): "yes"}
 
 
 def test_the_screen_waits_for_the_log(page, serve, log):

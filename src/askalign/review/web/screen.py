@@ -1,11 +1,12 @@
 """What the page shows of a review at one moment: the queue, and one question in its setting."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from askalign.alignment import Pair
-from askalign.questions import Ids, PartnerQuestion, Side
+from askalign.questions import PartnerQuestion, Side
 from askalign.review.model import Review, wording
-from askalign.schema import Element, Kind
+from askalign.schema import Element, LinkType
 from askalign.writers.pages import snapshot
 from askalign.writers.pages.snapshot import Data, Status
 
@@ -44,21 +45,31 @@ def screen(review: Review, view: View) -> Data:
             for side in (Side if view.queue is None else [view.queue])
             for element in review.aligner.search(view.find, side, count=QUEUE_LENGTH)
         ]
-    return {"queue": list(map(_queued, queue)), "question": question}
+    return {"queue": [_queued(review, one) for one in queue], "question": question}
 
 
-def _queued(question: PartnerQuestion) -> Data:
+def _queued(review: Review, question: PartnerQuestion) -> Data:
+    side, element = question.side, question.element
+    best = list(zip(question.candidates, question.probabilities, strict=True))
+    # The likeliest partner of a first name may be that of the whole name.
+    if len(_with_groups(review, side, element)) > 1:
+        other = Side(1 - side)
+        pairs = _suggestions(review, side, element)[:1]
+        best = [(review.element(other, pair[:2][other]), pair.probability) for pair in pairs]
     return {
-        "side": question.side,
-        "id": question.element.id,
-        "title": question.element.title,
-        "best": [
-            (candidate.title, probability)
-            for candidate, probability in zip(
-                question.candidates, question.probabilities, strict=True
-            )
-        ],
+        "side": side,
+        "id": element.id,
+        "title": element.title,
+        "best": [(partner.title, probability) for partner, probability in best],
     }
+
+
+def _with_groups(review: Review, side: Side, element: Element) -> set[str]:
+    """Its id, and those of the groups of columns that it is in."""
+    # Groups come after all that was read, so a large schema is not searched through.
+    last = reversed(review.disclosures[side].schema.elements)
+    groups = takewhile(lambda one: one.linked(LinkType.MEMBER), last)
+    return {element.id, *(group.id for group in groups if element.id in group.members)}
 
 
 def _question(review: Review, side: Side, element: Element, search: str) -> Data:
@@ -67,7 +78,7 @@ def _question(review: Review, side: Side, element: Element, search: str) -> Data
         found = review.aligner.search(search, other, count=SEARCH_RESULTS)
         offered = [(element.id, e.id) if other else (e.id, element.id) for e in found]
     else:
-        offered = _suggestions(review, side, element)
+        offered = [(pair.source, pair.target) for pair in _suggestions(review, side, element)]
     ids = [{pair[end] for pair in offered} for end in Side]
     ids[side].add(element.id)
     return {
@@ -79,11 +90,9 @@ def _question(review: Review, side: Side, element: Element, search: str) -> Data
     }
 
 
-def _suggestions(review: Review, side: Side, element: Element) -> list[Ids]:
+def _suggestions(review: Review, side: Side, element: Element) -> list[Pair]:
     """All its links and rejections, and its likeliest other candidates."""
-    own = {element.id}
-    if element.kind is Kind.COLUMN:
-        own |= {one.id for one in review.disclosures[side].schema if element.id in one.members}
+    own = _with_groups(review, side, element)
     links: list[Pair] = []
     others: list[Pair] = []
     rejections: list[Pair] = []
@@ -94,4 +103,4 @@ def _suggestions(review: Review, side: Side, element: Element) -> list[Ids]:
         else:
             (rejections if pair.rejected and not pair.probability else others).append(pair)
     others = others[: max(SUGGESTIONS - len(links), 1)]
-    return [(pair.source, pair.target) for pair in (*links, *others, *rejections)]
+    return [*links, *others, *rejections]

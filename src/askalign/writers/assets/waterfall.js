@@ -19,7 +19,7 @@ const REASONS = {
   values: ["Values", "How alike the sample values, their shapes or the permitted values are."],
   tables: ["Tables", "How well the two columns' tables match."],
   structure: ["Surroundings", "Whether their parents, children or neighbours match too."],
-  competition: ["Rivals", "An element seldom has two partners, so strong rivals count against a pair."],
+  competition: ["Rivals", "An element seldom has two partners, so strong rivals count against a pair, and having none counts for it."],
   overlap: ["Other answers", "What answers on other pairs showed of how much of this job matches."],
   "not retrieved": ["Not suggested", "The matchers had not proposed this pair; an answer named it."],
   "candidate results": ["Candidate results", "How likely the given results that hold this pair are."],

@@ -27,6 +27,7 @@ function answer(action, candidate = current) {
   if (!whole && !candidate) return;
   // A yes to a group of columns is the whole answer for the one column that they make up.
   const grouped = action === "match" && candidate.ends[asked.side] !== asked;
+  if (grouped && candidate.pair.status === "confirmed" && !isSettled(asked)) return answer("settle");
   takeStep({
     action,
     side: grouped ? 1 - asked.side : asked.side,
@@ -57,6 +58,20 @@ function showButtons() {
     answered && html("button", { class: "link", onclick: reopen }, "Reopen"));
 }
 
+function showCards(job) {
+  function card(element, kind) {
+    const node = facts(job, element);
+    if (kind) node.classList.add(kind);
+    return node;
+  }
+  const stacks = [
+    candidates.map((one) => card(one.element, one !== current && "behind")),
+    !current && html("div", { class: "facts empty" }, "No candidate"),
+  ];
+  const sides = [stacks, stacks].with(asked.side, card(current?.ends[asked.side] ?? asked, "asked"));
+  fill(byId("compared"), sides.map((cards) => html("div", { class: "stack" }, cards)));
+}
+
 function highlight(candidate, chosenRelation = suggestedRelation(candidate)) {
   const { job } = screen.question;
   current = candidate;
@@ -68,9 +83,7 @@ function highlight(candidate, chosenRelation = suggestedRelation(candidate)) {
   else byId("candidates").scrollTop = 0;
 
   const ends = current?.ends ?? [null, null].with(asked.side, asked);
-  const cards = ends.map((end) => (end ? facts(job, end) : html("div", { class: "facts empty" }, "No candidate")));
-  cards[asked.side].classList.add("asked");
-  fill(byId("compared"), cards);
+  showCards(job);
   fill(byId("why"),
     current?.pair && part("Reasons for and against", waterfall(job, current.pair)),
     answersAbout(current?.pair ?? asked));
@@ -92,6 +105,7 @@ function show() {
   }
   const before = JSON.stringify([asked?.side, candidates.map((one) => [one.ids, one.pair?.status])]);
   const place = candidates.indexOf(current);
+  const same = asked?.side === question.side && asked.id === question.id;
   asked = question.job.sides[question.side].byId.get(question.id);
   candidates = candidatesOf(question);
   fill(byId("asked"), question.wording[0], html("b", {}, asked.title), question.wording[1]);
@@ -103,7 +117,8 @@ function show() {
     return highlight(candidates[place], relation);
   }
   byId("question").scrollTop = 0;
-  const open = !view.search && !isSettled(asked) && candidates.find((one) => !one.pair?.final);
+  // After a no or a "yes, and more", go on to a candidate that is still open.
+  const open = same && !view.search && !isSettled(asked) && candidates.find((one) => !one.pair?.final);
   highlight(open || candidates[0]);
 }
 
