@@ -160,3 +160,12 @@ def check_random_list(seed):
 def test_no_row_is_lost_from_random_lists():
     for seed in range(300):
         check_random_list(seed)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [("1.200;35", [1200, 35]), ("0.125;2.5", [0.125, 2.5]), ("<5;1 200", [None, 1200])],
+)
+def test_frequencies(terms, cells, expected):
+    rows = "".join(f"term {at},{cell}\n" for at, cell in enumerate(cells.split(";")))
+    assert [term.frequency for term in terms("label,count\n" + rows)] == expected

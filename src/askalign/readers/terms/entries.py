@@ -61,7 +61,7 @@ def split_list(cell: str, marks: Sequence[str] = _LIST_MARKS) -> list[str]:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join(cell.split())
+    return " ".join(cell.rstrip("\0").split())
 
 
 def _value(cell: str) -> str:
@@ -144,6 +144,12 @@ def _paths(labels: list[str]) -> list[tuple[str, ...]]:
 
 def _frequencies(cells: list[str], numbers: list[int]) -> tuple[list[float | None], list[str]]:
     cleaned = clean(cells)
+    # Among counts, 1.200 is twelve hundred.
+    if (
+        cleaned.type is DataType.NUMBER
+        and (other := clean(cells, decimal_comma=True)).type is DataType.INTEGER
+    ):
+        cleaned = other
     texts: Iterable[str] = cleaned.values.cells
     if cleaned.type is DataType.TEXT:  # Too many cells such as `<5` for a column of numbers.
         spelling = {text: clean([text]).values.cells[0] for text in set(cells)}
