@@ -24,7 +24,7 @@ from askalign.schema import Relation
 from benchmarks.fit_boosted import converted
 from benchmarks.term_lists import Job
 
-TREES, TREE_SHARE = 200, 0.65
+TREES, TREE_SHARE = 200, 0.6
 BOOSTING = {
     "learning_rate": 0.1,
     "num_leaves": 10,

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 lazy import pyoxigraph
 
-from askalign.evaluation import evaluate
+from askalign.evaluation import _calibration_error, evaluate
 from askalign.models.encoder import ENGLISH, load_encoder
 from askalign.proposals.from_terms import Linking
 from askalign.readers import read_mapping
@@ -25,6 +25,8 @@ from benchmarks import fit_terms, term_lists
 from benchmarks.generated import _vocabulary
 from benchmarks.suites import Bench, print_table, run, suite_f1
 from benchmarks.timing import ASKALIGN, measure
+
+BUDGET_PER_ROW = 3
 
 _PREFIXES = """PREFIX owl: <http://www.w3.org/2002/07/owl#>
 PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>
@@ -99,7 +101,7 @@ def fit(bench: Bench) -> None:
 
 def accuracy(bench: Bench) -> None:
     """Best links in lists of terms, each case with the weights fitted without it."""
-    embeddings, rows, relations = Embeddings(bench), [], []
+    embeddings, rows, relations, outcomes = Embeddings(bench), [], [], []
     for job in term_lists.curated(bench.data):
         if bench.suites and job.name not in bench.suites:
             continue
@@ -113,7 +115,8 @@ def accuracy(bench: Bench) -> None:
         relations += [
             p.relation is wanted for p, wanted in curated if wanted is not Relation.RELATED
         ]
-        asked = run(proposal, Simulation(job.links), 20 * len(job.source))
+        outcomes += [(p.probability, p[:2] in job.links) for p in alone if p.source in covered]
+        asked = run(proposal, Simulation(job.links), BUDGET_PER_ROW * len(job.source))
         helped = evaluate(asked, job.reference)
         rows.append(
             [
@@ -129,7 +132,8 @@ def accuracy(bench: Bench) -> None:
         )
     header = ["Case", "Best link", "Relation", "Calibration error", "Among the candidates"]
     print_table([*header, "Best link, simulated", "Relation, simulated", "Asked"], rows)
-    print(f"Relations, all cases together: {np.mean(relations):.3f}")
+    together = f"relation {np.mean(relations):.3f}, calibration error {_calibration_error(outcomes):.3f}"
+    print(f"All cases together: {together}")
 
 
 def coherence(bench: Bench) -> None:

@@ -95,7 +95,7 @@ def _holding_out(name: str, source: Schema, target: Schema, pairs: list[tuple[st
         for term in target
         if term.id not in gone
     )
-    return Job(name, source, replace(target, elements=left), links, weight=0.3)
+    return Job(name, source, replace(target, elements=left), links, weight=0.1)
 
 
 def _with_sources(job: Job, terms: list[Element]) -> Job:

@@ -38,10 +38,10 @@ CROSS_REFERENCES = "cross-references"
 _XREF_LEAD = 3.5
 # The loop stays quick with this many candidates. Each source keeps at least `_MIN_KEPT`.
 _ROOM, _MIN_KEPT = 150_000, 10
-# The share of sources without a link in the jobs that the model was fitted on. A job's own share
-# is taken to be that, until it has many more sources than `_PRIOR_SOURCES`.
-_FITTED_UNLINKED, _PRIOR_SOURCES = 0.1, 10
-_MAX_SHIFT, _SHIFT_STEPS = 1.5, 20
+# The share of sources without a link in the jobs that the model was fitted on, where strays were
+# added, and in curated mappings, where nearly every term has at least a broader one.
+_FITTED_UNLINKED, _USUAL_UNLINKED = 0.1, 0.02
+_SHIFT_STEPS = 10
 _TARGET_SHARING = {"auto": 1.0, "many-to-one": 1.0, "one-to-one": 0.0}
 
 
@@ -127,15 +127,14 @@ def _total(parts: dict[str, Floats]) -> Floats:
 def _coverage_shift(sources: Ints, log_odds: Floats) -> float:
     """The log-odds that all pairs gain if most sources have a link, or lose if few have.
 
-    Expectation maximisation of the share of sources without one (Saerens et al. 2002).
+    Expectation maximisation of the share of sources without one (Saerens et al. 2002). Hard rows
+    look like strays, so the job's own share counts for no more than the usual one.
     """
     odds = np.bincount(sources, np.exp(log_odds))[np.unique(sources)]
     shift = 0.0
-    for _ in range(_SHIFT_STEPS):
-        unlinked = (1 / (1 + odds * np.exp(shift))).sum() + _FITTED_UNLINKED * _PRIOR_SOURCES
-        shift = min(
-            logit(_FITTED_UNLINKED) - logit(unlinked / (len(odds) + _PRIOR_SOURCES)), _MAX_SHIFT
-        )
+    for _ in range(_SHIFT_STEPS if len(odds) else 0):
+        unlinked = np.mean(1 / (1 + odds * np.exp(shift)))
+        shift = logit(_FITTED_UNLINKED) - logit((unlinked + _USUAL_UNLINKED) / 2)
     return shift
 
 

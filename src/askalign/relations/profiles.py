@@ -29,7 +29,7 @@ type Embed = Callable[[Sequence[str]], Floats]
 
 # Embedding is the slow step: two cores do about 1,000 names a second, or 2,000 words. So only the
 # names most like a source are embedded whole, and any other is the sum of its words.
-NAMES_EMBEDDED_PER_SOURCE = 15
+NAMES_EMBEDDED_PER_SOURCE = 20
 MIN_NAMES_EMBEDDED, MAX_NAMES_EMBEDDED = 4_000, 40_000
 MAX_WORDS_EMBEDDED = 20_000
 # A list of this many terms looks at the usual number of neighbours. Shorter ones look further.
