@@ -132,7 +132,9 @@ def accuracy(bench: Bench) -> None:
         )
     header = ["Case", "Best link", "Relation", "Calibration error", "Among the candidates"]
     print_table([*header, "Best link, simulated", "Relation, simulated", "Asked"], rows)
-    together = f"relation {np.mean(relations):.3f}, calibration error {_calibration_error(outcomes):.3f}"
+    together = (
+        f"relation {np.mean(relations):.3f}, calibration error {_calibration_error(outcomes):.3f}"
+    )
     print(f"All cases together: {together}")
 
 
