@@ -38,7 +38,7 @@ def test_every_role(terms):
 @pytest.mark.parametrize(
     ("header", "roles"),
     [
-        ("Diagnosis", "label"),
+        ("Code,Diagnosis", "code label"),
         ("ICD10,Description", "code label"),
         ("ICD code,Short description,Long description", "code label description"),
         ("source_code,source_code_description,target_concept_id", "code label ignore"),
@@ -169,3 +169,11 @@ def test_no_row_is_lost_from_random_lists():
 def test_frequencies(terms, cells, expected):
     rows = "".join(f"term {at},{cell}\n" for at, cell in enumerate(cells.split(";")))
     assert [term.frequency for term in terms("label,count\n" + rows)] == expected
+
+
+def test_a_list_without_a_header_loses_no_term(file):
+    path = file("terms.txt", "painting\nsculpture\nprint\n")
+    with pytest.raises(InputError, match=r"painting holds.*no header, header='none'"):
+        read_schema(path, "terms")
+    schema = read_schema(path, "terms", header="none")
+    assert [term.id for term in schema] == ["painting", "sculpture", "print"]

@@ -90,16 +90,16 @@ class Merged:
         before: list[tuple[int, int, int]] = []
         clashes = [self._inherit(edge, before, finish=force) for edge in edges]
         collapses = self._collapses(edges[0][0]) if edges else []
-        fault = next(chain(filter(None, clashes), collapses), None)
+        faults: list[Collapse | Clash] = [*filter(None, clashes), *collapses]
         if force:
             self._collapsed.update((collapse.term, collapse.parent) for collapse in collapses)
-        elif fault:
+        elif faults:
             for narrower, broader in edges:
                 self._up[narrower].pop()
                 self._down[broader].pop()
             for term, under, excluded in reversed(before):
                 self._under[term], self._excluded[term] = under, excluded
-        return fault
+        return faults[0] if faults else None
 
     def _above(self, term: int) -> Iterable[int]:
         return chain(self._inputs.parents.get(term, ()), self._up.get(term, ()))

@@ -29,7 +29,13 @@ class TermList(Schema):
 
 
 def read_term_list(
-    grids: Sequence[Grid], *, name: str, origin: str, columns: Columns, label_option: str
+    grids: Sequence[Grid],
+    *,
+    name: str,
+    origin: str,
+    columns: Columns,
+    label_option: str,
+    no_header_option: str = "header='none'",
 ) -> TermList:
     """Read the first table, and any others that have the same header.
 
@@ -37,7 +43,8 @@ def read_term_list(
         grids: The tables of a file.
         name, origin: As in `Schema`.
         columns: Overrules which column has which `Role`.
-        label_option: How the user would name the label's column, for a message.
+        label_option, no_header_option: For a message, how the user would name the label's column,
+            and say that there is no header.
     """
     first, *others = grids
     header = tuple(first.header)
@@ -45,7 +52,7 @@ def read_term_list(
     if Role.LABEL not in roles:
         raise InputError(
             f"{first.where}: cannot tell which of {', '.join(header)} holds the terms' labels; "
-            f"give {label_option}"
+            f"give {label_option} or, if that row is a term and no header, {no_header_option}"
         )
     alike = [grid for grid in grids if tuple(grid.header) == header]
     rows = [row for grid in alike for row in grid.rows]

@@ -99,8 +99,15 @@ def column_roles(header: Sequence[str], columns: Columns, *, where: str) -> list
         if role in (Role.PARENT, Role.CODE):
             roles = dict.fromkeys(fitting, Role.IGNORE) | roles
     found = [roles.get(at, Role.CONTEXT) for at in range(len(header))]
-    # Or they call it after what they list: `Diagnosis`.
-    if Role.LABEL not in found and found.count(Role.CONTEXT) == 1 and Role.CONTEXT not in settled:
+    # The one column left may be called after what it lists: `Diagnosis`. By itself, though, that
+    # could as well be the first term of a list without a header.
+    has_header = bool(roles) or not any(headers)
+    if (
+        has_header
+        and Role.LABEL not in found
+        and found.count(Role.CONTEXT) == 1
+        and Role.CONTEXT not in settled
+    ):
         found[found.index(Role.CONTEXT)] = Role.LABEL
     return found
 
@@ -127,7 +134,8 @@ def _given_roles(
     header: Sequence[str], columns: Columns, where: str
 ) -> tuple[dict[int, Role], set[Role]]:
     """The roles that the user gave, by position, and every role that they spoke of."""
-    roles, settled = {}, set()
+    roles: dict[int, Role] = {}
+    settled = set()
     for name, given in columns.items():
         if name.strip().lower() not in Role:
             raise InputError(f"unknown role {name!r} for a column: use {', '.join(Role)}")
