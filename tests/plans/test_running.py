@@ -45,7 +45,7 @@ def test_unfit_rows_stop_the_run_and_are_named(job):
         drafted.apply()
     assert str(refused.value).splitlines()[:-1] == [
         "3 rows do not fit, so nothing was written:",
-        "  t.sex has a value that is not under its `values`: row 4 'X'",
+        "  t.sex has a value that is not mapped: row 4 'X'",
         "  t.sum is required, but empty: row 4",
         "  t.sum cannot be made by as_number(sum, '1.234,56'): row 5 'abc'",
         "  t.id repeats an earlier row's: row 6 '2'",

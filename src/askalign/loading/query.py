@@ -191,7 +191,7 @@ class StepQuery:
         column, fill = each.filling.column, each.filling.fill
         if each.can_fail:
             if fill.values is not None:
-                cause = "has a value that is not under its `values`"
+                cause = "has a value that is not mapped"
             elif isinstance(each.filling.tree, exp.Column):
                 cause = f"is not {column.type.value} in SQL's spelling"
             else:

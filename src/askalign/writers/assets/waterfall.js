@@ -19,6 +19,8 @@ const REASONS = {
   values: ["Values", "How alike the sample values, their shapes or the permitted values are."],
   tables: ["Tables", "How well the two columns' tables match."],
   structure: ["Surroundings", "Whether their parents, children or neighbours match too."],
+  hierarchy: ["Hierarchy", "How the pair fits with the parents and children of both terms."],
+  "similar terms": ["Similar terms", "Whether other sources that are like this one lead to the same target."],
   competition: ["Rivals", "An element seldom has two partners, so strong rivals count against a pair, and having none counts for it."],
   overlap: ["Other answers", "What answers on other pairs showed of how much of this job matches."],
   "not retrieved": ["Not suggested", "The matchers had not proposed this pair; an answer named it."],

@@ -1,7 +1,7 @@
 // The partners that a question offers: suggestions, or the results of a search.
 
 import { gauge, relationTag, statusTag } from "badges.js";
-import { html } from "dom.js";
+import { breakable, html } from "dom.js";
 import { linksOf, pairOf, partner } from "job.js";
 
 // What tells most about a candidate in one line, best first, with the words that lead it in.
@@ -19,7 +19,9 @@ export function candidatesOf({ job, side, offered }) {
 
 function hint({ element, ends, pair }, asked) {
   const own = ends[asked.side];
-  const taken = linksOf(element).filter((link) => link !== pair).map((link) => partner(link, element).title);
+  // Many terms may have one broader term, so only an equivalence elsewhere is worth a warning.
+  const taken = linksOf(element).filter((link) => link !== pair && link.relation === "exact")
+    .map((link) => partner(link, element).title);
   const heading = Object.keys(TELLING).find((one) => element.facts[one]);
   return [
     own !== asked && `as ${own.title}`,
@@ -36,7 +38,7 @@ export function candidateRow(candidate, { asked, number, highlighted, onclick })
     number <= MAX_NUMBERED ? html("kbd", {}, number) : html("span", {}),
     html("div", {},
       html("span", { class: "inline" },
-        html("b", { class: "clip", title: element.title }, element.title), decided && statusTag(pair), pair?.linked && relationTag(pair)),
+        html("b", {}, breakable(element.title)), decided && statusTag(pair), pair?.linked && relationTag(pair)),
       html("small", { class: "clip" }, hint(candidate, asked))),
     pair ? gauge(pair) : html("small", {}, "not suggested"));
 }

@@ -12,10 +12,11 @@ import { counted, number } from "wording.js";
 const isOpen = ({ step, column }) =>
   column ? Boolean(column.fill && (!column.fill.expression || column.map?.open)) : Boolean(step.question);
 
+// A target may have hundreds of columns that nothing fills, so those have a tab of their own.
 const VIEWS = {
-  All: () => true,
+  Filled: ({ column }) => !column || column.fill || column.required,
   Open: isOpen,
-  "Rejecting rows": (row) => row.rejected > 0,
+  Rejecting: (row) => row.rejected > 0,
   "Not filled": ({ column }) => column && !column.fill,
 };
 
@@ -75,7 +76,7 @@ function refusalButton({ step, place, cause, rows, examples }, open) {
 export function makePlan() {
   const aside = byId("conversion").parentNode;
   const close = () => aside.classList.remove("open");
-  let rows = [], view = "All", selected;
+  let rows = [], view = "Filled", selected;
 
   const list = makeList({ label: "Columns", cells, onSelect: select, onOpen: () => aside.classList.add("open") });
   const tabs = Object.keys(VIEWS).map((name) =>
@@ -111,7 +112,7 @@ export function makePlan() {
     byId("plan-counts").textContent = countsSentence(plan);
     byId("plan-error").textContent = plan.error;
     byId("all-rows").hidden = plan.allRows || !plan.canRunAll || !plan.counts.some((count) => count.read);
-    fill(byId("refusals"), plan.refusals.map((refusal) => refusalButton(refusal, (key) => showRows(key, "All"))));
+    fill(byId("refusals"), plan.refusals.map((refusal) => refusalButton(refusal, (key) => showRows(key, "Filled"))));
     showRows(selected?.key ?? recall().column);
   }
 
