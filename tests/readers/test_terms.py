@@ -177,3 +177,29 @@ def test_a_list_without_a_header_loses_no_term(file):
         read_schema(path, "terms")
     schema = read_schema(path, "terms", header="none")
     assert [term.id for term in schema] == ["painting", "sculpture", "print"]
+
+
+def test_an_ontology_exported_as_a_table(terms):
+    schema = terms(
+        "Class ID,Preferred Label,Synonyms,hasBroadSynonym,Definitions,Obsolete,a,b,c,d,e,f\n"
+        "x:1,Oak,Quercus,Tree|Quercus,Bears acorns.,FALSE,,,,,,\nx:2,Old oak,,,,TRUE,,,,,,\n"
+    )
+    oak, old = schema
+    assert [name[:2] for name in oak.names] == [
+        ("Oak", "label"),
+        ("Quercus", "exact"),
+        ("Tree", "broad"),
+    ]
+    assert (oak.description, oak.matchable, old.matchable) == ("Bears acorns.", True, False)
+    assert schema.notes[0].endswith("context=d and 2 more")
+
+
+def test_a_first_column_of_distinct_words_is_the_code(terms, file):
+    text = "field::arts,Arts\nfield::law,Law\n"
+    assert list(parents(terms("Tag,Name\n" + text))) == ["field::arts", "field::law"]
+    assert list(parents(terms("Tag,Name\nx,Arts\nx,Law\n"))) == ["Arts", "Law"]
+    bare = read_schema(file("bare.csv", text), "terms", header="none")
+    assert [(term.id, term.label) for term in bare] == [
+        ("field::arts", "Arts"),
+        ("field::law", "Law"),
+    ]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from askalign.readers.tables.cells import clean
 from askalign.readers.tables.grid import Numbered
-from askalign.readers.terms.roles import Role
-from askalign.schema import DataType
+from askalign.readers.terms.roles import Role, synonym_scope
+from askalign.schema import DataType, Name
 
 _PATH_STEP = re.compile(r"\s*(?:->|[>\u00bb\u203a])\s*(?![\s=]|\d+\b(?![^\W\d]))")
 _LIST_MARKS = ("\n", "|", ";", ",")
 # What exports write in a cell that has no value.
 _NO_VALUE = {"", "-", "na", "n/a", "null", "nan", "#n/a"}
+_YES = {"true", "t", "yes", "y", "1", "x", "obsolete", "deprecated"}
 _ROWS_NAMED = 5
 
 
@@ -28,7 +29,8 @@ class Entry:
     row: int
     description: str = ""
     frequency: float | None = None
-    synonyms: list[str] = field(default_factory=list)
+    obsolete: bool = False
+    synonyms: list[Name] = field(default_factory=list)
     # Cells of the parent column.
     parents: list[str] = field(default_factory=list)
 
@@ -105,7 +107,10 @@ def read_entries(
             entry.parents.append(parents[at])
         if (frequency := frequencies[at]) is not None:
             entry.frequency = (entry.frequency or 0) + frequency
-    _add_synonyms(of_rows, rows, roles)
+    for at in (at for at, role in enumerate(roles) if role is Role.SYNONYMS):
+        _add_synonyms(of_rows, header[at], [_value(cells[at]) for _, cells in rows])
+    for entry, cell in zip(of_rows, column(Role.OBSOLETE), strict=True):
+        entry.obsolete |= cell.strip().lower() in _YES
 
     entries = list(by_key.values())
     if Role.CODE in roles:
@@ -114,6 +119,8 @@ def read_entries(
     blank = (number for number, label in zip(numbers, labels, strict=True) if not label)
     notes += note_on_rows("blank label", blank, "named by its code or its row")
     notes += note_on_rows("repeated term", repeats, "read as one term with the earlier row")
+    obsolete = (entry.row for entry in entries if entry.obsolete)
+    notes += note_on_rows("obsolete term", obsolete, "never linked")
     notes += _make_ids_distinct(entries)
     return entries, [entry.id for entry in of_rows], notes
 
@@ -162,13 +169,12 @@ def _frequencies(cells: list[str], numbers: list[int]) -> tuple[list[float | Non
     return found, note_on_rows("a frequency that is no count", unread, "read as unknown")
 
 
-def _add_synonyms(of_rows: list[Entry], rows: Sequence[Numbered], roles: Sequence[Role]) -> None:
-    for at in (at for at, role in enumerate(roles) if role is Role.SYNONYMS):
-        cells = [_value(cells[at]) for _, cells in rows]
-        # Names hold commas themselves, so those separate only where nothing else does.
-        marks = [mark for mark in _LIST_MARKS[:-1] if any(mark in cell for cell in cells)]
-        for entry, cell in zip(of_rows, cells, strict=True):
-            entry.synonyms += split_list(cell, marks or _LIST_MARKS)
+def _add_synonyms(of_rows: list[Entry], header: str, cells: list[str]) -> None:
+    scope = synonym_scope(header)
+    # Names hold commas themselves, so those separate only where nothing else does.
+    marks = [mark for mark in _LIST_MARKS[:-1] if any(mark in cell for cell in cells)]
+    for entry, cell in zip(of_rows, cells, strict=True):
+        entry.synonyms += (Name(text, scope) for text in split_list(cell, marks or _LIST_MARKS))
 
 
 def _make_ids_distinct(entries: list[Entry]) -> list[str]:

@@ -11,6 +11,9 @@ from askalign.readers.terms.parents import Parents
 from askalign.readers.terms.roles import Columns, Role, column_roles
 from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Scope
 
+_SCOPES = list(Scope)
+_HEADERS_NAMED = 4
+
 
 class TermRow(NamedTuple):
     """A row as it stands in the file, and the id of its term. Several rows may share a term."""
@@ -48,14 +51,15 @@ def read_term_list(
     """
     first, *others = grids
     header = tuple(first.header)
-    roles = column_roles(header, columns, where=first.where)
+    alike = [grid for grid in grids if tuple(grid.header) == header]
+    rows = [row for grid in alike for row in grid.rows]
+    first_cells = [cells[0] for _, cells in rows]
+    roles = column_roles(header, columns, where=first.where, first_cells=first_cells)
     if Role.LABEL not in roles:
         raise InputError(
             f"{first.where}: cannot tell which of {', '.join(header)} holds the terms' labels; "
             f"give {label_option} or, if that row is a term and no header, {no_header_option}"
         )
-    alike = [grid for grid in grids if tuple(grid.header) == header]
-    rows = [row for grid in alike for row in grid.rows]
     if not rows:
         raise InputError(f"{first.where}: has a header, but lists no terms")
     entries, ids, notes = read_entries(header, rows, roles)
@@ -71,8 +75,7 @@ def read_term_list(
     ]
     notes += parents.notes
     if any(cell.strip().lower() != role for role, cell in zip(roles, header, strict=True)):
-        read_as = (f"{role}={cell.strip()}" for role, cell in zip(roles, header, strict=True))
-        notes.insert(0, f"took the columns as {', '.join(read_as)}")
+        notes.insert(0, _note_on_roles(header, roles))
     if skipped := [grid.where for grid in others if tuple(grid.header) != header]:
         notes.append(f"skipped, as the header differs from the first: {'; '.join(skipped)}")
     return TermList(
@@ -85,13 +88,27 @@ def read_term_list(
     )
 
 
+def _note_on_roles(header: Sequence[str], roles: Sequence[Role]) -> str:
+    parts = []
+    for role in dict.fromkeys(roles):
+        headers = [cell.strip() for cell, own in zip(header, roles, strict=True) if own is role]
+        parts += (f"{role}={cell}" for cell in headers[:_HEADERS_NAMED])
+        if more := headers[_HEADERS_NAMED:]:
+            parts[-1] += f" and {len(more):,} more"
+    return f"took the columns as {', '.join(parts)}"
+
+
 def _term(entry: Entry, links: tuple[Link, ...]) -> Element:
-    synonyms = (text for text in dict.fromkeys(entry.synonyms) if text != entry.label)
+    # A name that is given twice keeps its closest scope.
+    names: dict[str, Name] = {}
+    for name in sorted([Name(entry.label), *entry.synonyms], key=lambda n: _SCOPES.index(n.scope)):
+        names.setdefault(name.text, name)
     return Element(
         entry.id,
         Kind.CONCEPT,
-        names=(Name(entry.label), *(Name(text, Scope.EXACT) for text in synonyms)),
+        names=tuple(names.values()),
         description=entry.description,
         links=links,
+        obsolete=entry.obsolete,
         frequency=entry.frequency,
     )

@@ -6,6 +6,9 @@ from askalign.readers.terms.entries import Entry, note_on_rows, split_list, spli
 
 type _Path = tuple[str, ...]
 
+# How databases, and ontologies' exports, say that a term has no parent.
+_TOP = ("0", "owl:Thing", "http://www.w3.org/2002/07/owl#Thing")
+
 
 class Parents:
     """Looks up each entry's parents.
@@ -52,7 +55,7 @@ class Parents:
             for name in names:
                 if id := self._find(name):
                     parents.append(id)
-                elif name != "0":  # How databases say that a term is at the top.
+                elif name not in _TOP:
                     yield name
 
     def _find(self, name: str) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from askalign.errors import InputError
+from askalign.schema import Scope
 from askalign.text.tokens import phrase
 
 
@@ -15,6 +16,7 @@ class Role(StrEnum):
     PARENT = "parent"
     DESCRIPTION = "description"
     FREQUENCY = "frequency"
+    OBSOLETE = "obsolete"
     # Shown with the term, as `specimen: serum`.
     CONTEXT = "context"
     # Neither matched on nor shown, but kept when the list is written out again.
@@ -29,6 +31,7 @@ type Columns = Mapping[str, str | Sequence[str]]
 _LABEL_WORDS = "label|name|title|term|display|text|bezeichnung|libell[eé]"
 _HEADERS = {
     Role.IGNORE: [r"(target|mapped)( .*)?|(valid|created|modified|updated)( .*)|(.* )?date"],
+    Role.OBSOLETE: [r"(is |owl )?(obsolete|deprecated)"],
     Role.PARENT: [
         r"(parents?|broader|subclass of|sub class of|is a) ?(code|id|uri|iri)?s?",
         r"(.* )?(parents?|broader)( .*)?",
@@ -54,7 +57,10 @@ _HEADERS = {
         # Code lists often call the label a description.
         r"(.* )?(description|descr?)( \w\w)?",
     ],
-    Role.DESCRIPTION: [r"(.* )?(definition|description|descr?)( \w\w)?", r"meaning|scope notes?"],
+    Role.DESCRIPTION: [
+        r"(.* )?(definitions?|descriptions?|descr?)( \w\w)?",
+        r"meaning|scope notes?",
+    ],
 }
 _SEVERAL = (Role.SYNONYMS, Role.CONTEXT, Role.IGNORE)
 # Tables of other things have codes and names too, but more columns beside them than this.
@@ -76,10 +82,13 @@ def parse_columns(settings: Iterable[str]) -> Columns:
     return columns
 
 
-def column_roles(header: Sequence[str], columns: Columns, *, where: str) -> list[Role]:
+def column_roles(
+    header: Sequence[str], columns: Columns, *, where: str, first_cells: Sequence[str] = ()
+) -> list[Role]:
     """Each column's role: as given in `columns`, or else by its header.
 
-    A role given as "" is one that no column has. There may be no label.
+    A role given as "" is one that no column has. There may be no label. Where no header
+    names the code, a first column is the code if its `first_cells` are distinct and unspaced.
 
     >>> [*map(str, column_roles(["Test ID", "Test name", "Unit"], {}, where="tests.csv"))]
     ['code', 'label', 'context']
@@ -99,9 +108,12 @@ def column_roles(header: Sequence[str], columns: Columns, *, where: str) -> list
         if role in (Role.PARENT, Role.CODE):
             roles = dict.fromkeys(fitting, Role.IGNORE) | roles
     found = [roles.get(at, Role.CONTEXT) for at in range(len(header))]
+    has_header = bool(roles) or not any(headers)
+    could_be_code = len(found) > 1 and found[0] is Role.CONTEXT and 0 not in roles
+    if could_be_code and Role.CODE not in {*found, *settled} and _are_codes(first_cells):
+        found[0] = Role.CODE
     # The one column left may be called after what it lists: `Diagnosis`. By itself, though, that
     # could as well be the first term of a list without a header.
-    has_header = bool(roles) or not any(headers)
     if (
         has_header
         and Role.LABEL not in found
@@ -124,6 +136,20 @@ def looks_like_terms(header: Sequence[str]) -> bool:
         return False
     coded = headers.get(Role.CODE, "").endswith("code") or headers[Role.LABEL] in ("label", "term")
     return coded or Role.PARENT in roles or Role.SYNONYMS in roles
+
+
+def synonym_scope(header: str) -> Scope:
+    """How closely the names in a column of synonyms stand for their term.
+
+    >>> synonym_scope("hasBroadSynonym"), synonym_scope("Aliases")
+    (<Scope.BROAD: 'broad'>, <Scope.EXACT: 'exact'>)
+    """
+    loose = (Scope.BROAD, Scope.NARROW, Scope.RELATED)
+    return next((scope for scope in loose if scope in _plain(header).split()), Scope.EXACT)
+
+
+def _are_codes(cells: Sequence[str]) -> bool:
+    return 1 < len(cells) == len(set(cells)) and all(len(cell.split()) == 1 for cell in cells)
 
 
 def _plain(header: str) -> str:
