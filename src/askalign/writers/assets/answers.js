@@ -19,7 +19,14 @@ export function showAnswers(root, job, open) {
     ],
     onOpen: (answer) => answer.about && open(answer.about),
   });
-  root.append(html("div", { class: "row head" }, HEADINGS.map((heading) => html("span", {}, heading))), list.node);
+  root.append(
+    html(
+      "div",
+      { class: "row head" },
+      HEADINGS.map((heading) => html("span", {}, heading)),
+    ),
+    list.node,
+  );
   const change = (answer) => Math.abs(answer.after - answer.before);
   list.show(job.answers.toSorted((a, b) => change(b) - change(a)));
 }

@@ -15,11 +15,19 @@ export const relationTag = (pair) =>
 export const gauge = (pair) =>
   pair.status === "confirmed" && !pair.probability
     ? html("span", {})
-    : html("span", { class: "inline gauge", "data-status": pair.status },
-      html("span", { class: "meter" }, html("i", { style: `width: ${100 * pair.probability}%` })),
-      html("b", {}, chance(pair)));
+    : html(
+        "span",
+        { class: "inline gauge", "data-status": pair.status },
+        html("span", { class: "meter" }, html("i", { style: `width: ${100 * pair.probability}%` })),
+        html("b", {}, chance(pair)),
+      );
 
 export function shift({ by, verdict, before, after }) {
   const certain = by === "person" && verdict !== "unsure" && after % 1 === 0;
-  return html("span", { class: "shift" }, `${percent(before)} → `, html("b", {}, percent(after, certain)));
+  return html(
+    "span",
+    { class: "shift" },
+    `${percent(before)} → `,
+    html("b", {}, percent(after, certain)),
+  );
 }

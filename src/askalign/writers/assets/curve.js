@@ -28,7 +28,9 @@ export function curve({ points, unit, budget }) {
   const y = (value) => 190 - (165 * value) / up.at(-1);
   const path = points.map(([cost, errors]) => `${x(cost)},${y(errors)}`).join(" ");
   return [
-    svg("svg", { viewBox: "0 0 600 240", role: "img", "aria-label": "Expected errors against spending" },
+    svg(
+      "svg",
+      { viewBox: "0 0 600 240", role: "img", "aria-label": "Expected errors against spending" },
       up.map((tick) => [
         svg("line", { x1: 50, x2: 570, y1: y(tick), y2: y(tick) }),
         label(42, y(tick) + 4, "end", short(tick)),
@@ -41,8 +43,18 @@ export function curve({ points, unit, budget }) {
       ],
       svg("polygon", { points: `${x(first[0])},190 ${path} ${x(last[0])},190` }),
       svg("polyline", { points: path }),
-      points.map(([cost, errors]) => svg("circle", { cx: x(cost), cy: y(errors), r: 3 },
-        svg("title", {}, `${spent(cost)}: ${number(errors, 1)} expected errors`)))),
-    html("small", {}, `After ${spent(last[0])}, expected errors went from ${number(first[1], 1)} to ${number(last[1], 1)}.`),
+      points.map(([cost, errors]) =>
+        svg(
+          "circle",
+          { cx: x(cost), cy: y(errors), r: 3 },
+          svg("title", {}, `${spent(cost)}: ${number(errors, 1)} expected errors`),
+        ),
+      ),
+    ),
+    html(
+      "small",
+      {},
+      `After ${spent(last[0])}, expected errors went from ${number(first[1], 1)} to ${number(last[1], 1)}.`,
+    ),
   ];
 }

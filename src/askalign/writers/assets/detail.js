@@ -11,22 +11,46 @@ export function facts(job, element) {
   // Values tell most, so they come first.
   const id = element.role !== "group" && element.id;
   const entries = Object.entries({ Values: null, ...element.facts, Id: id });
-  const value = (fact) => (Array.isArray(fact) ? fact.map((item) => html("span", { class: "chip" }, item)) : fact);
-  return html("div", { class: "facts" },
+  const value = (fact) =>
+    Array.isArray(fact) ? fact.map((item) => html("span", { class: "chip" }, item)) : fact;
+  return html(
+    "div",
+    { class: "facts" },
     html("small", { class: "clip" }, `${SIDES[element.side]} · ${job.sides[element.side].name}`),
     html("h4", {}, breakable(element.title)),
-    html("dl", {}, entries.filter(([, fact]) => fact && fact !== element.title)
-      .map(([heading, fact]) => [html("dt", {}, heading), html("dd", {}, value(fact))])));
+    html(
+      "dl",
+      {},
+      entries
+        .filter(([, fact]) => fact && fact !== element.title)
+        .map(([heading, fact]) => [html("dt", {}, heading), html("dd", {}, value(fact))]),
+    ),
+  );
 }
 
 // What was said of a pair or an element, and of the pair's elements as a whole.
 export function answersAbout(subject) {
-  const lines = [subject, ...(subject.ends ?? [])].flatMap((about) => about.answers.map((answer) =>
-    html("p", { class: "said" },
-      html("span", { title: answer.by }, speaker(answer.by), about !== subject && ` on ${about.title}`, ": ",
-        html("b", {}, said(answer))),
-      shift(answer))));
-  return lines.length > 0 && part(["Answers ", html("small", {}, "with the probability before and after")], lines);
+  const lines = [subject, ...(subject.ends ?? [])].flatMap((about) =>
+    about.answers.map((answer) =>
+      html(
+        "p",
+        { class: "said" },
+        html(
+          "span",
+          { title: answer.by },
+          speaker(answer.by),
+          about !== subject && ` on ${about.title}`,
+          ": ",
+          html("b", {}, said(answer)),
+        ),
+        shift(answer),
+      ),
+    ),
+  );
+  return (
+    lines.length > 0 &&
+    part(["Answers ", html("small", {}, "with the probability before and after")], lines)
+  );
 }
 
 const comment = (subject) => subject.comment && html("p", { class: "comment" }, subject.comment);
@@ -34,19 +58,29 @@ const comment = (subject) => subject.comment && html("p", { class: "comment" }, 
 // Every plausible pair, and the others behind a count.
 function pairLinks(job, pairs, open) {
   const link = (pair) =>
-    html("button", { class: "rival", onclick: () => open(pair) }, html("span", {}, title(pair.ends)), gauge(pair));
+    html(
+      "button",
+      { class: "rival", onclick: () => open(pair) },
+      html("span", {}, title(pair.ends)),
+      gauge(pair),
+    );
   const { plausible = [], others } = Object.groupBy(
     pairs.toSorted((a, b) => b.probability - a.probability),
-    (pair) => (pair.linked || pair.probability >= job.minDoubt ? "plausible" : "others"));
+    (pair) => (pair.linked || pair.probability >= job.minDoubt ? "plausible" : "others"),
+  );
   if (!pairs.length) return html("small", {}, "None.");
   const count = others && `${number(others.length)} ${plausible.length ? "more" : "unlikely"}`;
-  return [plausible.map(link), others && html("details", {}, html("summary", {}, count), others.map(link))];
+  return [
+    plausible.map(link),
+    others && html("details", {}, html("summary", {}, count), others.map(link)),
+  ];
 }
 
 function outcome(pair) {
   if (pair.status === "ruled-out") return "a person gave one of the two other partners, or none";
   if (pair.final) return "decided by a person";
-  const how = pair.by === "evidence" ? "on the evidence" : `settled by the answer of ${speaker(pair.by)}`;
+  const how =
+    pair.by === "evidence" ? "on the evidence" : `settled by the answer of ${speaker(pair.by)}`;
   return `${chance(pair)} likely, ${how}`;
 }
 
@@ -56,10 +90,20 @@ export function pairDetail(job, pair, { open, actions }) {
   const trees = !job.tabular && hierarchies(job, pair.ends);
   return [
     html("h3", {}, title(pair.ends)),
-    html("div", { class: "inline wrap" }, statusTag(pair), relationTag(pair), html("small", {}, outcome(pair))),
+    html(
+      "div",
+      { class: "inline wrap" },
+      statusTag(pair),
+      relationTag(pair),
+      html("small", {}, outcome(pair)),
+    ),
     actions,
     [pair, ...pair.ends].map(comment),
-    html("div", { class: "halves" }, pair.ends.map((end) => facts(job, end))),
+    html(
+      "div",
+      { class: "halves" },
+      pair.ends.map((end) => facts(job, end)),
+    ),
     answersAbout(pair),
     part("Reasons for and against", waterfall(job, pair)),
     part("Rivals", pairLinks(job, rivals, open)),

@@ -23,12 +23,16 @@ export const svg = (tag, attributes, ...children) =>
 
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
 
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 
 export const clipped = (text, whole = text) => html("span", { class: "clip", title: whole }, text);
 
 // A long name breaks after a dot or an underscore, rather than in the middle of a word.
-export const breakable = (name) => name.split(/(?<=[._/])/).map((piece, at) => [at > 0 && html("wbr", {}), piece]);
+export const breakable = (name) =>
+  name.split(/(?<=[._/])/).map((piece, at) => [at > 0 && html("wbr", {}), piece]);
 
 export const empty = (text) => html("p", { class: "empty" }, text);
 

@@ -11,7 +11,8 @@ const MAX_CHILDREN = 8;
 function ancestors(element) {
   const distances = new Map([[element, 0]]);
   for (const [one, distance] of distances) {
-    for (const parent of one.parents) if (!distances.has(parent)) distances.set(parent, distance + 1);
+    for (const parent of one.parents)
+      if (!distances.has(parent)) distances.set(parent, distance + 1);
   }
   return [...distances].slice(1, MAX_ANCESTORS + 1).reverse();
 }
@@ -21,12 +22,16 @@ function tree(element, other, open) {
   const above = ancestors(element);
   const depth = above[0]?.[1] ?? 0;
   const node = (one, level) => ({
-    key: one, label: one.title, depth: level, current: one === element,
+    key: one,
+    label: one.title,
+    depth: level,
+    current: one === element,
     loose: !one.pairs.some((pair) => pair.linked),
     open: open && one.role === "single" && (() => open(one)),
   });
   // Children that are linked to the other term's children say most, so they come first.
-  const agrees = (child) => child.pairs.some((pair) => pair.linked && pair.ends[1 - child.side].parents.includes(other));
+  const agrees = (child) =>
+    child.pairs.some((pair) => pair.linked && pair.ends[1 - child.side].parents.includes(other));
   const children = element.children.toSorted((a, b) => agrees(b) - agrees(a));
   const more = children.length - MAX_CHILDREN;
   return [
@@ -40,7 +45,10 @@ function tree(element, other, open) {
 // Gaps above the shorter line of ancestors bring the two terms level.
 function levelled(columns) {
   const places = columns.map((nodes) => nodes.findIndex((node) => node.current));
-  return columns.map((nodes, side) => [...Array(Math.max(...places) - places[side]).fill({}), ...nodes]);
+  return columns.map((nodes, side) => [
+    ...Array(Math.max(...places) - places[side]).fill({}),
+    ...nodes,
+  ]);
 }
 
 // Either end may be missing. Gives nothing if neither term has a relative.
@@ -48,10 +56,19 @@ export function hierarchies(job, ends, open) {
   const columns = ends.map((end, side) => tree(end, ends[1 - side], open));
   if (columns.every((nodes) => nodes.length <= 1)) return null;
   const current = ends.every(Boolean) && pairOf(...ends);
-  const links = columns[0].flatMap((node) => node.key?.pairs ?? [])
+  const links = columns[0]
+    .flatMap((node) => node.key?.pairs ?? [])
     .filter((pair) => pair.linked || pair === current)
     .map((pair) => ({
-      keys: pair.ends, status: pair.status, current: pair === current, label: `${title(pair.ends)}: ${chance(pair)}`,
+      keys: pair.ends,
+      status: pair.status,
+      current: pair === current,
+      label: `${title(pair.ends)}: ${chance(pair)}`,
     }));
-  return bridge({ headings: job.sides.map((side) => side.name), columns: levelled(columns), links, tall: true });
+  return bridge({
+    headings: job.sides.map((side) => side.name),
+    columns: levelled(columns),
+    links,
+    tall: true,
+  });
 }

@@ -26,7 +26,11 @@ export function percent(probability, certain = false) {
 
 export const chance = (pair) => percent(pair.probability, pair.final);
 
-export const title = (ends) => ends.filter(Boolean).map((end) => end.title).join(" → ");
+export const title = (ends) =>
+  ends
+    .filter(Boolean)
+    .map((end) => end.title)
+    .join(" → ");
 
 // "local:google/flan-t5-large" is known as "flan-t5-large".
 export const speaker = (by) => (by === "person" ? "A person" : by.replace(/^\w+:(.*\/)?/, ""));

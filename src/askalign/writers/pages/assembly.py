@@ -12,7 +12,7 @@ from markupsafe import Markup
 from askalign.text.display import counted
 from askalign.writers.rows import public_name
 
-_IMPORT = re.compile(r'^import .* from "(.+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import [^;]* from "(.+)";$', re.MULTILINE)
 
 
 def to_json(data: object) -> str:

@@ -9,8 +9,9 @@ import { counted } from "wording.js";
 async function showPrompt() {
   const prompt = await call("prompt");
   byId("prompt").value = prompt?.text ?? "Nothing is left to ask.";
-  byId("prompt-size").textContent =
-    prompt ? `It asks about ${counted(prompt.sources, "source")} and shows ${counted(prompt.targets, "target")}.` : "";
+  byId("prompt-size").textContent = prompt
+    ? `It asks about ${counted(prompt.sources, "source")} and shows ${counted(prompt.targets, "target")}.`
+    : "";
   byId("copy").disabled = !prompt;
 }
 
@@ -29,7 +30,10 @@ async function tell() {
 
 export function startChat() {
   const run = (task) => () => showOutcome(byId("receipt"), task);
-  byId("chat").addEventListener("toggle", (event) => event.newState === "open" && run(showPrompt)());
+  byId("chat").addEventListener(
+    "toggle",
+    (event) => event.newState === "open" && run(showPrompt)(),
+  );
   byId("copy").onclick = run(copy);
   byId("tell").onclick = run(tell);
 }

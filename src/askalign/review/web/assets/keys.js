@@ -8,17 +8,21 @@ const bindings = [];
 export const onKey = (id, actions) => bindings.push({ id, actions });
 
 function actionFor(key) {
-  const bound = bindings.find(({ id, actions }) => Object.hasOwn(actions, key) && byId(id).checkVisibility());
+  const bound = bindings.find(
+    ({ id, actions }) => Object.hasOwn(actions, key) && byId(id).checkVisibility(),
+  );
   if (bound) return bound.actions[key];
-  const control = [...document.querySelectorAll("[data-key]")]
-    .find((one) => one.dataset.key === key && one.checkVisibility());
+  const control = [...document.querySelectorAll("[data-key]")].find(
+    (one) => one.dataset.key === key && one.checkVisibility(),
+  );
   return control && (() => (control.matches("input") ? control.focus() : control.click()));
 }
 
 export function startKeys() {
   document.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
+      return;
     if (event.target.matches("input, textarea, select")) {
       if (key === "escape") event.target.blur();
       return;

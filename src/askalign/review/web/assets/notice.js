@@ -18,7 +18,10 @@ export const complain = (error) => notify(error.message, true);
 // Shows, inside a dialog, the text that `task` resolves to or else its error.
 export async function showOutcome(node, task) {
   node.textContent = "";
-  const [text, failed] = await task().then((result) => [result, false], (error) => [error.message, true]);
+  const [text, failed] = await task().then(
+    (result) => [result, false],
+    (error) => [error.message, true],
+  );
   node.classList.toggle("error", failed);
   node.textContent = text ?? "";
 }

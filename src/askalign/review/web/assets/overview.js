@@ -25,13 +25,19 @@ async function showTables(asked, ends) {
 function reveal() {
   const [card, node] = [byId("overview"), picture.querySelector(".node.current")];
   const top = node?.offsetTop - card.scrollTop;
-  if (top < 0 || top > card.clientHeight - node?.offsetHeight) card.scrollTop = node.offsetTop - card.clientHeight / 2;
+  if (top < 0 || top > card.clientHeight - node?.offsetHeight)
+    card.scrollTop = node.offsetTop - card.clientHeight / 2;
 }
 
 // `ends` has the source and the target on the screen, either of which may be missing.
 export function showOverview(asked, ends) {
   if (picture.hasAttribute("data-tabular")) return showTables(asked, ends).catch(complain);
   const trees = asked && hierarchies(screen.question.job, ends, ask);
-  fill(picture, trees ? [trees, legend()] : empty(asked ? "Neither has a parent or a child." : "No pair is open."));
+  fill(
+    picture,
+    trees
+      ? [trees, legend()]
+      : empty(asked ? "Neither has a parent or a child." : "No pair is open."),
+  );
   reveal();
 }

@@ -10,7 +10,9 @@ import { call } from "server.js";
 import { counted, number } from "wording.js";
 
 const isOpen = ({ step, column }) =>
-  column ? Boolean(column.fill && (!column.fill.expression || column.map?.open)) : Boolean(step.question);
+  column
+    ? Boolean(column.fill && (!column.fill.expression || column.map?.open))
+    : Boolean(step.question);
 
 // A target may have hundreds of columns that nothing fills, so those have a tab of their own.
 const VIEWS = {
@@ -27,9 +29,13 @@ function rowsOf(plan) {
     const refusals = plan.refusals.filter((refusal) => refusal.step === step.name);
     const isColumn = (place) => step.columns.some((column) => column.name === place);
     return [...(heading ? [null] : []), ...step.columns].map((column) => ({
-      step, column, key: JSON.stringify([step.name, column?.name]),
-      title: column && plan.steps.length > 1 ? `${step.name}.${column.name}` : (column ?? step).name,
-      rejected: refusals.filter(({ place }) => (column ? place === column.name : !isColumn(place)))
+      step,
+      column,
+      key: JSON.stringify([step.name, column?.name]),
+      title:
+        column && plan.steps.length > 1 ? `${step.name}.${column.name}` : (column ?? step).name,
+      rejected: refusals
+        .filter(({ place }) => (column ? place === column.name : !isColumn(place)))
         .reduce((sum, refusal) => sum + refusal.rows, 0),
     }));
   });
@@ -37,54 +43,86 @@ function rowsOf(plan) {
 
 function statusOf(row) {
   const { column, rejected } = row;
-  if (isOpen(row)) return tag(column?.map?.open ? `${number(column.map.open)} open` : "Open", "doubtful");
+  if (isOpen(row))
+    return tag(column?.map?.open ? `${number(column.map.open)} open` : "Open", "doubtful");
   if (rejected) return tag(`${number(rejected)} rejected`, "rejected");
   if (!column) return html("span", {});
   if (column.fill) return tag("Ready", "confirmed");
-  return column.required ? tag("Required", "required") : tag(column.automatic ? "Automatic" : "Empty");
+  return column.required
+    ? tag("Required", "required")
+    : tag(column.automatic ? "Automatic" : "Empty");
 }
 
 function cells(row) {
   const { step, column } = row;
   const accepted = column?.examples?.filter((one) => !one.cause) ?? [];
   const example = accepted.find((one) => one.before !== one.after) ?? accepted[0];
-  const how = column ? (column.fill?.expression ?? "") + (column.map ? ", mapped" : "") : step.source && `from ${step.source}`;
+  const how = column
+    ? (column.fill?.expression ?? "") + (column.map ? ", mapped" : "")
+    : step.source && `from ${step.source}`;
   return [
     html("span", { class: classes({ clip: true, table: !column }), title: row.title }, row.title),
-    how ? html("code", { class: "inline" }, clipped(how)) : html("span", { class: "inline faint" }, clipped(column?.fill?.question ?? "")),
-    html("span", { class: "clip faint" },
-      example && [example.before && example.before !== example.after && [example.before, " → "], cell(example.after)]),
+    how
+      ? html("code", { class: "inline" }, clipped(how))
+      : html("span", { class: "inline faint" }, clipped(column?.fill?.question ?? "")),
+    html(
+      "span",
+      { class: "clip faint" },
+      example && [
+        example.before && example.before !== example.after && [example.before, " → "],
+        cell(example.after),
+      ],
+    ),
     statusOf(row),
   ];
 }
 
 function countsSentence({ counts, allRows, open }) {
-  const [read, written, rejected] = ["read", "written", "rejected"]
-    .map((fate) => counts.reduce((sum, count) => sum + count[fate], 0));
+  const [read, written, rejected] = ["read", "written", "rejected"].map((fate) =>
+    counts.reduce((sum, count) => sum + count[fate], 0),
+  );
   if (!read) return counts.length ? "The source has no rows to try the plan on." : "";
-  return `${allRows ? "Of all" : "Of"} ${counted(read, allRows ? "row" : "sampled row")}, ` +
-    `${number(written)} would be written and ${rejected ? number(rejected) : "none"} rejected${open ? ", so far" : ""}.`;
+  return (
+    `${allRows ? "Of all" : "Of"} ${counted(read, allRows ? "row" : "sampled row")}, ` +
+    `${number(written)} would be written and ${rejected ? number(rejected) : "none"} rejected${open ? ", so far" : ""}.`
+  );
 }
 
 function refusalButton({ step, place, cause, rows, examples }, open) {
-  const named = examples.map(([row, value]) => `row ${row}${value == null ? "" : ` “${value}”`}`).join(", ");
-  return html("button", { onclick: () => open(JSON.stringify([step, place])) },
-    html("b", {}, counted(rows, "row")), `: ${place} ${cause}. `, html("small", {}, named, rows > examples.length && ", …"));
+  const named = examples
+    .map(([row, value]) => `row ${row}${value == null ? "" : ` “${value}”`}`)
+    .join(", ");
+  return html(
+    "button",
+    { onclick: () => open(JSON.stringify([step, place])) },
+    html("b", {}, counted(rows, "row")),
+    `: ${place} ${cause}. `,
+    html("small", {}, named, rows > examples.length && ", …"),
+  );
 }
 
 // Returns the function that brings the plan up to date.
 export function makePlan() {
   const aside = byId("conversion").parentNode;
   const close = () => aside.classList.remove("open");
-  let rows = [], view = "Filled", selected;
+  let rows = [],
+    view = "Filled",
+    selected;
 
-  const list = makeList({ label: "Columns", cells, onSelect: select, onOpen: () => aside.classList.add("open") });
+  const list = makeList({
+    label: "Columns",
+    cells,
+    onSelect: select,
+    onOpen: () => aside.classList.add("open"),
+  });
   const tabs = Object.keys(VIEWS).map((name) =>
-    html("button", { onclick: () => showRows(null, name) }, name, html("small", {})));
+    html("button", { onclick: () => showRows(null, name) }, name, html("small", {})),
+  );
 
   function select(row) {
     // One value is saved while the next is being typed, so a map that is in use is not redrawn.
-    const inUse = row?.key === selected?.key && document.activeElement.matches("#value-map :is(input, select)");
+    const inUse =
+      row?.key === selected?.key && document.activeElement.matches("#value-map :is(input, select)");
     if (!inUse) fill(byId("value-map"), row?.column?.map && valueMap(row));
     selected = row;
     remember({ column: row?.key });
@@ -108,11 +146,17 @@ export function makePlan() {
   function show(plan) {
     rows = rowsOf(plan);
     const state = plan.open ? `${counted(plan.open, "open item")} to settle` : "Nothing is open";
-    byId("plan-state").textContent = plan.steps.length ? state : "Match a column, and the plan will follow";
+    byId("plan-state").textContent = plan.steps.length
+      ? state
+      : "Match a column, and the plan will follow";
     byId("plan-counts").textContent = countsSentence(plan);
     byId("plan-error").textContent = plan.error;
-    byId("all-rows").hidden = plan.allRows || !plan.canRunAll || !plan.counts.some((count) => count.read);
-    fill(byId("refusals"), plan.refusals.map((refusal) => refusalButton(refusal, (key) => showRows(key, "Filled"))));
+    byId("all-rows").hidden =
+      plan.allRows || !plan.canRunAll || !plan.counts.some((count) => count.read);
+    fill(
+      byId("refusals"),
+      plan.refusals.map((refusal) => refusalButton(refusal, (key) => showRows(key, "Filled"))),
+    );
     showRows(selected?.key ?? recall().column);
   }
 

@@ -17,7 +17,10 @@ const RELATIONS = relationButtons.map((button) => button.dataset.relation);
 const NEXT = { id: "", search: "", find: "" };
 
 // The element that is asked about, its candidates, the highlighted one, and the relation of a yes.
-let asked, candidates = [], current, relation;
+let asked,
+  candidates = [],
+  current,
+  relation;
 
 const here = () => ({ side: asked.side, id: asked.id });
 const suggestedRelation = (candidate) => candidate?.pair?.relation ?? "exact";
@@ -27,13 +30,17 @@ function answer(action, candidate = current) {
   if (!whole && !candidate) return;
   // A yes to a group of columns is the whole answer for the one column that they make up.
   const grouped = action === "match" && candidate.ends[asked.side] !== asked;
-  if (grouped && candidate.pair.status === "confirmed" && !isSettled(asked)) return answer("settle");
-  takeStep({
-    action,
-    side: grouped ? 1 - asked.side : asked.side,
-    pairs: [whole ? idsOf(asked) : candidate.ids],
-    relations: [candidate === current ? relation : suggestedRelation(candidate)],
-  }, whole || action === "match" ? NEXT : { ...here(), search: "" });
+  if (grouped && candidate.pair.status === "confirmed" && !isSettled(asked))
+    return answer("settle");
+  takeStep(
+    {
+      action,
+      side: grouped ? 1 - asked.side : asked.side,
+      pairs: [whole ? idsOf(asked) : candidate.ids],
+      relations: [candidate === current ? relation : suggestedRelation(candidate)],
+    },
+    whole || action === "match" ? NEXT : { ...here(), search: "" },
+  );
   byId("candidates").focus({ preventScroll: true });
 }
 
@@ -51,11 +58,18 @@ function showButtons() {
   byId("match").disabled = byId("accept").disabled = !current;
   byId("reject").disabled = !current || (status === "rejected" && current.pair.final);
   byId("settle").disabled = byId("skip").disabled = settled;
-  const reopen = () => takeStep({ action: "reopen", side: asked.side, pairs: [idsOf(asked)] }, here());
-  const answered = [asked, ...asked.pairs].some((one) => one.answers.some(({ by }) => by === "person"));
-  fill(byId("standing"),
-    settled ? tag("Answered", "confirmed") : asked.required && asked.side === 1 && tag("Required", "required"),
-    answered && html("button", { class: "link", onclick: reopen }, "Reopen"));
+  const reopen = () =>
+    takeStep({ action: "reopen", side: asked.side, pairs: [idsOf(asked)] }, here());
+  const answered = [asked, ...asked.pairs].some((one) =>
+    one.answers.some(({ by }) => by === "person"),
+  );
+  fill(
+    byId("standing"),
+    settled
+      ? tag("Answered", "confirmed")
+      : asked.required && asked.side === 1 && tag("Required", "required"),
+    answered && html("button", { class: "link", onclick: reopen }, "Reopen"),
+  );
 }
 
 function showCards(job) {
@@ -68,8 +82,14 @@ function showCards(job) {
     candidates.map((one) => card(one.element, one !== current && "behind")),
     !current && html("div", { class: "facts empty" }, "No candidate"),
   ];
-  const sides = [stacks, stacks].with(asked.side, card(current?.ends[asked.side] ?? asked, "asked"));
-  fill(byId("compared"), sides.map((cards) => html("div", { class: "stack" }, cards)));
+  const sides = [stacks, stacks].with(
+    asked.side,
+    card(current?.ends[asked.side] ?? asked, "asked"),
+  );
+  fill(
+    byId("compared"),
+    sides.map((cards) => html("div", { class: "stack" }, cards)),
+  );
 }
 
 function highlight(candidate, chosenRelation = suggestedRelation(candidate)) {
@@ -77,16 +97,30 @@ function highlight(candidate, chosenRelation = suggestedRelation(candidate)) {
   current = candidate;
   setRelation(chosenRelation);
   const rows = candidates.map((one, at) =>
-    candidateRow(one, { asked, number: at + 1, highlighted: one === current, onclick: () => highlight(one) }));
-  fill(byId("candidates"), rows.length ? rows : empty(view.search ? "Nothing fits that search." : "No suggestions. Try a search."));
-  if (current && candidates.indexOf(current)) byId("highlighted").scrollIntoView({ block: "nearest" });
+    candidateRow(one, {
+      asked,
+      number: at + 1,
+      highlighted: one === current,
+      onclick: () => highlight(one),
+    }),
+  );
+  fill(
+    byId("candidates"),
+    rows.length
+      ? rows
+      : empty(view.search ? "Nothing fits that search." : "No suggestions. Try a search."),
+  );
+  if (current && candidates.indexOf(current))
+    byId("highlighted").scrollIntoView({ block: "nearest" });
   else byId("candidates").scrollTop = 0;
 
   const ends = current?.ends ?? [null, null].with(asked.side, asked);
   showCards(job);
-  fill(byId("why"),
+  fill(
+    byId("why"),
     current?.pair && part("Reasons for and against", waterfall(job, current.pair)),
-    answersAbout(current?.pair ?? asked));
+    answersAbout(current?.pair ?? asked),
+  );
   showButtons();
   showComment(asked, current);
   showOverview(asked, ends);
@@ -99,11 +133,15 @@ function show() {
   if (!question) {
     asked = null;
     fill(byId("why"));
-    byId("verdict").textContent = `${counted(screen.matched, "pair")} matched. By the probabilities, ` +
+    byId("verdict").textContent =
+      `${counted(screen.matched, "pair")} matched. By the probabilities, ` +
       `${number(screen.wrong, 1)} are wrong and ${number(screen.missed, 1)} are missed.`;
     return showOverview(null, []);
   }
-  const before = JSON.stringify([asked?.side, candidates.map((one) => [one.ids, one.pair?.status])]);
+  const before = JSON.stringify([
+    asked?.side,
+    candidates.map((one) => [one.ids, one.pair?.status]),
+  ]);
   const place = candidates.indexOf(current);
   const same = asked?.side === question.side && asked.id === question.id;
   asked = question.job.sides[question.side].byId.get(question.id);
@@ -113,12 +151,15 @@ function show() {
   byId("search").placeholder = `Search all of ${question.job.sides[1 - asked.side].name}`;
 
   // A comment, or a step in another tab, does not move the highlight.
-  if (before === JSON.stringify([asked.side, candidates.map((one) => [one.ids, one.pair?.status])])) {
+  if (
+    before === JSON.stringify([asked.side, candidates.map((one) => [one.ids, one.pair?.status])])
+  ) {
     return highlight(candidates[place], relation);
   }
   byId("question").scrollTop = 0;
   // After a no or a "yes, and more", go on to a candidate that is still open.
-  const open = same && !view.search && !isSettled(asked) && candidates.find((one) => !one.pair?.final);
+  const open =
+    same && !view.search && !isSettled(asked) && candidates.find((one) => !one.pair?.final);
   highlight(open || candidates[0]);
 }
 
@@ -128,7 +169,8 @@ function move(step) {
 }
 
 export function startQuestion() {
-  for (const action of ["match", "accept", "reject", "settle", "skip"]) byId(action).onclick = () => answer(action);
+  for (const action of ["match", "accept", "reject", "settle", "skip"])
+    byId(action).onclick = () => answer(action);
   for (const button of relationButtons) {
     button.onclick = () => {
       setRelation(button.dataset.relation);
@@ -136,9 +178,14 @@ export function startQuestion() {
     };
   }
   const moves = { arrowdown: () => move(1), arrowup: () => move(-1), enter: () => answer("match") };
-  const picks = Array.from({ length: MAX_NUMBERED }, (_, at) => [at + 1, () => answer("match", candidates[at] ?? null)]);
+  const picks = Array.from({ length: MAX_NUMBERED }, (_, at) => [
+    at + 1,
+    () => answer("match", candidates[at] ?? null),
+  ]);
   onKey("question", { ...moves, ...Object.fromEntries(picks) });
-  onKey("relation", { r: () => setRelation(RELATIONS[(RELATIONS.indexOf(relation) + 1) % RELATIONS.length]) });
+  onKey("relation", {
+    r: () => setRelation(RELATIONS[(RELATIONS.indexOf(relation) + 1) % RELATIONS.length]),
+  });
 
   const search = byId("search");
   search.oninput = () => look({ ...here(), search: search.value });

@@ -14,10 +14,17 @@ function goTo(entry) {
 
 function entryButton(entry) {
   const [partner, probability] = entry.best[0] ?? [];
-  return html("button", { "aria-current": isAsked(entry), onclick: () => goTo(entry) },
+  return html(
+    "button",
+    { "aria-current": isAsked(entry), onclick: () => goTo(entry) },
     html("b", { title: `${SIDES[entry.side]}: ${entry.title}` }, breakable(entry.title)),
-    html("small", { class: "clip" }, partner ? `${entry.side ? "from" : "to"} ${partner}` : "no candidate"),
-    html("small", {}, partner && percent(probability, probability === 1)));
+    html(
+      "small",
+      { class: "clip" },
+      partner ? `${entry.side ? "from" : "to"} ${partner}` : "no candidate",
+    ),
+    html("small", {}, partner && percent(probability, probability === 1)),
+  );
 }
 
 // What the readers guessed, and which decisions conflict.
@@ -25,7 +32,10 @@ function showNotes(notes) {
   const [summary, list] = byId("notes").children;
   byId("notes").hidden = !notes.length;
   summary.textContent = `${counted(notes.length, "note")} on this job`;
-  fill(list, notes.map((note) => html("p", { class: "note" }, note)));
+  fill(
+    list,
+    notes.map((note) => html("p", { class: "note" }, note)),
+  );
 }
 
 function move(step) {
@@ -35,9 +45,12 @@ function move(step) {
 
 export function startQueue() {
   const find = byId("find");
-  const tabs = [...byId("sides").children].map((button) =>
-    ({ button, side: button.dataset.side ? Number(button.dataset.side) : null }));
-  for (const { button, side } of tabs) button.onclick = () => look({ queue: side, id: "", search: "" });
+  const tabs = [...byId("sides").children].map((button) => ({
+    button,
+    side: button.dataset.side ? Number(button.dataset.side) : null,
+  }));
+  for (const { button, side } of tabs)
+    button.onclick = () => look({ queue: side, id: "", search: "" });
   find.oninput = () => look({ find: find.value });
   find.onkeydown = async (event) => {
     if (event.key === "ArrowDown") byId("queue").querySelector("button")?.focus();

@@ -9,7 +9,9 @@ import { openTab } from "tabs.js";
 const KEEP_MS = 300_000;
 
 async function download(name) {
-  const href = URL.createObjectURL(await inTurn(async () => (await post("download", { name })).blob()));
+  const href = URL.createObjectURL(
+    await inTurn(async () => (await post("download", { name })).blob()),
+  );
   html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
   return `Downloaded ${name}.`;

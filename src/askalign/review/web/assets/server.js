@@ -11,13 +11,21 @@ export function inTurn(task) {
 
 // Resolves to the response, or fails with a message for the user.
 export async function post(name, body = {}) {
-  const response = await fetch(name, { method: "POST", body: JSON.stringify(body) }).catch(() => null);
+  const response = await fetch(name, { method: "POST", body: JSON.stringify(body) }).catch(
+    () => null,
+  );
   if (response?.ok) return response;
   if (!response || response.status === 403) {
-    throw new Error("askalign is not running any more. Your earlier answers are kept: start the review again.");
+    throw new Error(
+      "askalign is not running any more. Your earlier answers are kept: start the review again.",
+    );
   }
   const { error } = await response.json();
-  throw new Error(error.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/(?<=\w)$/, "."));
+  throw new Error(
+    error
+      .replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))
+      .replace(/(?<=\w)$/, "."),
+  );
 }
 
 export const call = (name, body) => inTurn(async () => (await post(name, body)).json());

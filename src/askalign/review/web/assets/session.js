@@ -11,7 +11,13 @@ const sideName = (side) => ["source", "target"][side];
 const kept = recall();
 
 // The server's View. With no id, the question is the first in the queue.
-export const view = { side: asSide(kept.side) ?? 0, id: kept.ask ?? "", queue: asSide(kept.queue), search: "", find: "" };
+export const view = {
+  side: asSide(kept.side) ?? 0,
+  id: kept.ask ?? "",
+  queue: asSide(kept.queue),
+  search: "",
+  find: "",
+};
 export let screen = null;
 
 const listeners = [];
@@ -43,9 +49,11 @@ export async function whileMoving(task) {
 export function look(changes = {}) {
   Object.assign(view, changes);
   const turn = ++lastLook;
-  return whileMoving(() => inTurn(async () => {
-    if (turn === lastLook) show(await (await post("screen", { view })).json());
-  })).catch(complain);
+  return whileMoving(() =>
+    inTurn(async () => {
+      if (turn === lastLook) show(await (await post("screen", { view })).json());
+    }),
+  ).catch(complain);
 }
 
 export const ask = ({ side, id }) => look({ side, id, search: "" });
@@ -53,7 +61,9 @@ export const ask = ({ side, id }) => look({ side, id, search: "" });
 // Any call that changes the job. `then` is where the view goes if it succeeds.
 export function change(name, body, then = {}) {
   return inTurn(async () => {
-    const reply = await (await post(name, { ...body, version: screen.version, view: { ...view, ...then } })).json();
+    const reply = await (
+      await post(name, { ...body, version: screen.version, view: { ...view, ...then } })
+    ).json();
     Object.assign(view, then, reply.view);
     show(reply);
     otherTabs.postMessage(reply.version);

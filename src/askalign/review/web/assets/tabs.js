@@ -11,7 +11,8 @@ let current;
 export function openTab(name) {
   current = name;
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== name;
-  for (const button of document.querySelectorAll("nav [data-tab]")) button.ariaPressed = button.dataset.tab === name;
+  for (const button of document.querySelectorAll("nav [data-tab]"))
+    button.ariaPressed = button.dataset.tab === name;
   remember({ tab: name !== "questions" && name !== "ended" && name });
   document.activeElement?.blur(); // Enter would press the tab's button again.
   document.querySelector(`#${name} .list`)?.focus({ preventScroll: true });
@@ -20,7 +21,8 @@ export function openTab(name) {
 
 export function startTabs(parts) {
   updates = parts;
-  for (const button of document.querySelectorAll("[data-tab]")) button.onclick = () => openTab(button.dataset.tab);
+  for (const button of document.querySelectorAll("[data-tab]"))
+    button.onclick = () => openTab(button.dataset.tab);
   const { tab } = recall();
   onScreen(({ changed }) => {
     if (!current) openTab(Object.hasOwn(parts, tab) && byId(tab) ? tab : "questions");
