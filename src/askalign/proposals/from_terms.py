@@ -14,10 +14,10 @@ from askalign.matchers.clues import clues
 from askalign.matchers.ends import NO_PAIRS, among, positions
 from askalign.matchers.features import BASE_RATE
 from askalign.matchers.index import ElementIndex
-from askalign.matchers.profiles.embeddings import MULTILINGUAL, _language
+from askalign.matchers.profiles.embeddings import _language
 from askalign.matchers.triplets import synonym_triplets
 from askalign.matchers.vectors import group_max
-from askalign.models.encoder import ENGLISH, load_encoder
+from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
 from askalign.models.tuning import tuned
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Ids
@@ -28,7 +28,7 @@ from askalign.relations.candidates import TermCandidates
 from askalign.relations.evidence import term_evidence
 from askalign.relations.model import LinkModel, shipped_model
 from askalign.relations.profiles import Embed, TermProfiles
-from askalign.schema import Relation, Schema
+from askalign.schema import Schema
 from askalign.support.arrays import Floats, Ints, Mask
 
 # A source whose best link is less likely than this has no match.
@@ -36,6 +36,8 @@ MIN_LINKED = 0.05
 CROSS_REFERENCES = "cross-references"
 # In log-odds, how far a cross-reference of full strength puts its pair ahead of all rivals.
 _XREF_LEAD = 3.5
+# It is nearly always an exact link. In the order of `Relation`.
+_XREF_RELATIONS = np.array([0.94, 0.02, 0.02, 0.02])
 # The loop stays quick with this many candidates. Each source keeps at least `_MIN_KEPT`.
 _ROOM, _MIN_KEPT = 150_000, 10
 # The share of sources without a link in the jobs that the model was fitted on, where strays were
@@ -49,7 +51,20 @@ _TARGET_SHARING = {"auto": 1.0, "many-to-one": 1.0, "one-to-one": 0.0}
 class Linking:
     """Proposes at most one link for each source, and apart from that, the link's relation.
 
-    The options are those of `Matching`.
+    Args:
+        cardinality: `auto` and `many-to-one` let sources share a target; `one-to-one` does not.
+        background: A third ontology, for its synonyms.
+        encoder, tune: The embedding model, and whether to train it on the inputs' synonyms.
+        only: Judge only these pairs.
+        threshold: The least probability of a chosen link, in place of `MIN_LINKED`.
+        model: The fitted weights.
+
+    >>> from askalign.schema import Element, Kind, Name
+    >>> def terms(*labels):
+    ...     return Schema("terms", tuple(Element(x, Kind.CONCEPT, (Name(x),)) for x in labels))
+    >>> proposal = Linking()(terms("wood screws"), terms("nails", "screws"), ())
+    >>> proposal.pairs[proposal.belief.log_odds.argmax()]
+    ('wood screws', 'screws')
     """
 
     cardinality: str = "auto"
@@ -85,9 +100,7 @@ class Linking:
         if cited.size:
             strength = group_max(strengths, positions(cited, ends), len(candidates))
             parts[CROSS_REFERENCES] = strength * _lift(ends[0], _total(parts))
-            relations += strength[:, None] * (
-                np.equal(list(Relation), Relation.EXACT) * 0.95 + 0.0125 - relations
-            )
+            relations += strength[:, None] * (_XREF_RELATIONS - relations)
 
         sizes = [len(side) for side in index.sides]
         sharing = np.repeat([0.0, _TARGET_SHARING[self.cardinality]], sizes)
@@ -113,6 +126,7 @@ class Linking:
         )
 
     def encoder_for(self, index: ElementIndex) -> Embed:
+        """The function that embeds a job's texts."""
         english = all(_language(index, side) == "en" for side in index.sides)
         model = self.encoder or (ENGLISH if english else MULTILINGUAL)
         if self.tune:

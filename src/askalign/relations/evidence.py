@@ -4,12 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from askalign.matchers.features import BASE_RATE, Evidence
-from askalign.matchers.vectors import dots, group_max, normalised
+from askalign.matchers.vectors import dots, group_max, matrix, normalised
 from askalign.relations.arrays import at_pairs, averaging, ranks
 from askalign.relations.candidates import TermCandidates
 from askalign.relations.labels import direction
 from askalign.relations.words import word_evidence
-from askalign.support.arrays import Floats
+from askalign.support.arrays import Floats, Mask
 
 # A description takes as long to embed as three names, so only the likeliest targets' are.
 _DESCRIBED_PER_SOURCE, _MAX_DESCRIBED, _DESCRIPTION_WORDS = 8, 5_000, 20
@@ -21,11 +21,14 @@ _SMALL_VOTE = 0.02
 
 
 def term_evidence(candidates: TermCandidates) -> Evidence:
+    words = word_evidence(candidates)
+    # The targets that the source names outright, or with qualifiers: `car` for `sports car`.
+    named = (candidates.closest.same_words > 0) | (words["source only adds qualifiers"] > 0)
     evidence = {
         BASE_RATE: _circumstances(candidates),
-        "names": _names(candidates) | word_evidence(candidates),
+        "names": _names(candidates) | words,
         "meaning": _meaning(candidates),
-        "hierarchy": _in_the_target(candidates) | _in_the_source(candidates),
+        "hierarchy": _in_the_target(candidates, named) | _in_the_source(candidates),
         "similar terms": _other_sources(candidates),
     }
     return {
@@ -106,7 +109,7 @@ def _support(votes: Floats) -> Floats:
     return np.log1p(np.maximum(votes, 0) / _SMALL_VOTE)
 
 
-def _in_the_target(candidates: TermCandidates) -> dict[str, Floats]:
+def _in_the_target(candidates: TermCandidates, named: Mask) -> dict[str, Floats]:
     """Where the target stands, and how the source takes to the terms around it."""
     profiles, ends, votes = candidates.profiles, candidates.ends, candidates.votes
     hierarchy, targets = profiles.hierarchy, ends[1]
@@ -115,6 +118,8 @@ def _in_the_target(candidates: TermCandidates) -> dict[str, Floats]:
     residual, leaves = profiles.is_residual[ends], hierarchy.is_leaf[ends]
     classified = profiles.is_residual[profiles.targets].mean() > _MIN_RESIDUAL_SHARE
     parents = profiles.pooled_cosines(ends, None, hierarchy.parents)
+    named_at_or_below = matrix(ends[0, named], ends[1, named], 1, lineage.shape) @ lineage
+    nearer = at_pairs(named_at_or_below, ends) > named
     return {
         "descendants": np.log(hierarchy.descendant_counts[targets]),
         "ancestors": np.log(hierarchy.ancestor_counts[targets]),
@@ -130,6 +135,8 @@ def _in_the_target(candidates: TermCandidates) -> dict[str, Floats]:
         ),
         "meaning of target's lineage": profiles.pooled_cosines(ends, None, lineage),
         "meaning of branches": profiles.pooled_cosines(ends, *[csr_array(lineage.T)] * 2),
+        "a nearer term is named": nearer,
+        "the nearest term that is named": named & ~nearer,
         "votes below": _support(at_pairs(at_or_below, ends) - own),
         "votes above": _support(dots(votes, ends, lineage) - own),
         "votes for children": _support(at_pairs(votes @ hierarchy.parents, ends)),
