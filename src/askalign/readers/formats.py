@@ -49,8 +49,12 @@ def file_format(file: InputFile) -> str | None:
     for format, beginning in _BEGINNINGS.items():
         if re.match(beginning, head, re.DOTALL):
             return format
+    if ending(file) == ".json" and head.startswith("["):
+        return None
     if re.match(r"\[\s*\{|\{\s*\"", head):
-        raise InputError(f"{file}: to be read as a table, JSON needs a record a line, in .jsonl")
+        raise InputError(
+            f"{file}: a table in JSON is a list of records in .json, or a record a line in .jsonl"
+        )
     if ending(file) not in _TEXT_ENDINGS or head.startswith(("{", "<")):
         raise InputError(
             f"{file}: cannot tell its format; give {file.option('format', 'table')} "

@@ -107,6 +107,19 @@ def test_json_lines_keys_may_be_nested_or_late(file):
     assert (ids, list(rows)) == (["a.b", "c"], [["1.10", ""], ["", "12345678901234567890.5"]])
 
 
+def test_a_json_list_of_records_is_a_table(file):
+    text = ' [\n {"a": {"b": 1.10},\n  "c": "], {"} ,\n {"c": [1, "2"]}\n]\n'
+    ids, rows, _ = read_rows(file("t.json", text))
+    assert (ids, list(rows)) == (["a.b", "c"], [["1.10", "], {"], ["", '[1, "2"]']])
+
+
+def test_columns_may_be_named_by_iris(file):
+    header = ["Class ID", "Label", "Obsolete", *(f"http://example.org/has{n}" for n in "ABC")]
+    rows = [f"http://example.org/{n},{n},FALSE,,,http://example.org/top" for n in ("ash", "elm")]
+    ids, found, _ = read_rows(file("t.csv", "\n".join([",".join(header), *rows])))
+    assert (ids, len(list(found))) == (header, 2)
+
+
 def test_numbers_in_json_lists_stay_numbers(file):
     assert list(read_rows(file("t.jsonl", '{"a": {"b": [1, "2"]}}'))[1]) == [['[1, "2"]']]
 

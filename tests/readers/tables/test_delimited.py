@@ -73,7 +73,10 @@ def test_small_print_does_not_hide_the_separator(read):
     [
         ("t.xls", "<html><table></table></html>", "holds text, not a workbook"),
         ("t.xls", "id\tname\n1\tAda", "holds text, not a workbook"),
-        ("t.json", '[{"id": 1}]', "a record a line"),
+        ("t.json", '{"id": 1}', "a record a line"),
+        ("t.json", '[{"id": 1}, 2]', "record 2: .*expected a JSON object"),
+        ("t.json", '[{"id": 1}', "the list's end: line 1"),
+        ("t.json", '[{"id": 1}] [{"id": 2}]', "the list's end"),
     ],
 )
 def test_other_text_is_refused_with_advice_that_works(file, name, text, advice):

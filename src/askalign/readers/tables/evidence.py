@@ -39,6 +39,8 @@ _MAX_HEADER_WORDS = 4
 _MOST, _ROWS_SEEN, _CHARACTERS_SEEN = 0.7, 20, 100
 # Between the columns of a series.
 _MAX_YEARS_APART = 50
+# An id, a label and one more.
+_PLAIN_NAMES = 3
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _INTEGER = re.compile(r"[-+]?\d{1,18}")
@@ -161,8 +163,12 @@ def weigh(row: Row, records: Sequence[Row]) -> Evidence:
     """
     evidence = Evidence()
     series = _is_series(row, records)
+    # Exports of RDF name columns by the IRIs of properties, after a few plain names.
+    has_iri_names = header_word_share(row[:_PLAIN_NAMES]) > WORDED
     for at, cell in enumerate(row):
         if (own := form(cell)) is Form.ABSENT:
+            continue
+        if has_iri_names and at >= _PLAIN_NAMES and cell.startswith(("http://", "https://")):
             continue
         column = [record[at].strip() for record in records[:_ROWS_SEEN] if at < len(record)]
         column = [other for other in column if form(other) is not Form.ABSENT]

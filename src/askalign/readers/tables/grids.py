@@ -14,7 +14,7 @@ from askalign.readers.tables.grid import HEAD_ROWS, Grid, Numbered
 from askalign.readers.tables.head import Head
 from askalign.readers.tables.headers import detect_header, given_header
 from askalign.readers.tables.records import records
-lazy from askalign.readers.tables.json_lines import json_lines_grid
+lazy from askalign.readers.tables.json_records import json_grid
 lazy from askalign.readers.tables.parquet import parquet_grid
 lazy from askalign.readers.tables.workbooks import workbook_sheets
 
@@ -27,8 +27,8 @@ _MAX_COMMENT_ROWS = 10_000
 
 def read_grids(file: InputFile) -> list[Grid]:
     """Every table in a file. There is at least one."""
-    if ending(file) in (".jsonl", ".ndjson"):
-        return [json_lines_grid(file)]
+    if ending(file) in (".json", ".jsonl", ".ndjson"):
+        return [json_grid(file)]
     if ending(file) == ".parquet":
         return [parquet_grid(file)]
     grids = _workbook_grids(file) if ending(file) in WORKBOOKS else _delimited_grids(file)

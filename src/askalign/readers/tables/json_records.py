@@ -1,4 +1,4 @@
-"""The rows of a JSON Lines file. Nested objects become columns such as `address.city`."""
+"""The rows of JSON Lines, or of a JSON list. Nested objects become columns: `address.city`."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from askalign.readers.files import MAX_COLUMNS, MAX_NAME, File, Text, check_width, reading
+from askalign.readers.files import MAX_COLUMNS, MAX_NAME, File, Text, check_width, ending, reading
 from askalign.readers.tables.grid import Grid, Row
 from askalign.readers.tables.typed import cell_text, encodable
 
@@ -17,9 +17,12 @@ _with_numbers_as_text = json.JSONDecoder(parse_float=str, parse_int=str, parse_c
 _with_exact_numbers = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal).decode
 # An object keyed by email addresses or UUIDs stays JSON, since its keys are values and not names.
 _PERSONAL_KEY = re.compile(r"[^\s@]++@[^\s@]+\.\w+|[\da-fA-F]{8}-[\da-fA-F-]{27}")
+_LIST_START = re.compile(r"\s*\[\s*")
+_COMMA = re.compile(r"\s*,\s*")
+_next_value = json.JSONDecoder(parse_float=str, parse_int=str).raw_decode
 
 
-def json_lines_grid(path: File) -> Grid:
+def json_grid(path: File) -> Grid:
     text = Text(path)
     # A key may first appear in the last record, so the header takes a pass of its own.
     keys: dict[str, Any] = {}
@@ -36,16 +39,31 @@ def _row(values: Iterable[object]) -> Row:
 
 
 def _records(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(text.lines(), 1):
+    is_list = ending(text.path) == ".json" and _LIST_START.match(text.head)
+    unit, lines = ("record", _list_items(text)) if is_list else ("line", text.lines())
+    for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
         try:
             record = _record(line, text.path)
         except ValueError, ArithmeticError, RecursionError:
             # Entering this for each line would take as long as parsing it.
-            with reading(f"{text.path}, line {number}", ValueError, ArithmeticError):
+            with reading(f"{text.path}, {unit} {number}", ValueError, ArithmeticError):
                 raise
         yield number, record
+
+
+def _list_items(text: Text) -> Iterator[str]:
+    """The text of each item of a JSON list, which is then read as a line would be."""
+    whole = text.read()
+    before, end = _LIST_START.match(whole), 0
+    with reading(text.path, ValueError):
+        while before:
+            _, end = _next_value(whole, before.end())
+            yield whole[before.end() : end]
+            before = _COMMA.match(whole, end)
+        if whole[end:].strip() != "]":
+            raise json.JSONDecodeError("Expecting ',' or the list's end", whole, end)
 
 
 def _record(line: str, path: File) -> dict[str, Any]:
