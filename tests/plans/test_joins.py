@@ -8,7 +8,9 @@ import pytest
 
 from askalign.errors import InputError
 from askalign.loading.applying import apply
+from askalign.loading.planning import write_plan
 from askalign.loading.refusals import RowsRefused
+from askalign.loop.options import JobOptions
 
 SHOP = """
 CREATE TABLE sale (
@@ -107,6 +109,30 @@ def test_sqlite_is_made_then_added_to_whole_or_not_at_all(job):
     drafted.edit("'no': 'no'", "'no': no + 10")
     apply("src", "shop.db", "plan.yaml", "shop.db")
     assert held() == [(2, 2, "Ada"), (12, 5, "Ada")]
+
+
+def test_a_key_that_means_something_is_not_renumbered(job):
+    with closing(sqlite3.connect("t.db")) as database, database:
+        database.execute("CREATE TABLE t (atomic_number INTEGER PRIMARY KEY, symbol TEXT)")
+        database.execute("INSERT INTO t VALUES (1, 'H')")
+    drafted = job({"z": ["26", "8"], "sign": ["Fe", "O"]}, "x TEXT", [])
+    drafted.target, drafted.pairs = "t.db", [("z", "t.atomic_number"), ("sign", "t.symbol")]
+    assert drafted.draft().rows() == [["26", "Fe"], ["8", "O"]]
+
+
+def test_a_trigger_fills_a_column_and_a_free_sequence_goes_on(job, postgres):
+    database, url = postgres
+    ddl = """CREATE SEQUENCE n; CREATE TABLE t (
+        id INT PRIMARY KEY DEFAULT nextval('n'), title TEXT, words TSVECTOR NOT NULL);
+        CREATE TRIGGER w BEFORE INSERT ON t FOR EACH ROW
+        EXECUTE FUNCTION tsvector_update_trigger('words', 'pg_catalog.simple', 'title');"""
+    database.execute(ddl)
+    drafted = job({"no": ["7"], "name": ["Jaws"]}, ddl, "no=t.id, name=t.title")
+    assert not drafted.settle("DEFAULT").apply(url).empty
+    assert write_plan(drafted.alignment(), Path("plan.yaml"), JobOptions(verifier="none")) == []
+    database.execute("INSERT INTO t (title) VALUES ('Up')")
+    rows = database.execute("SELECT * FROM t ORDER BY id").fetchall()
+    assert rows == [(7, "Jaws", "'jaws':1"), (8, "Up", "'up':1")]
 
 
 def test_postgresql_gets_the_rows_and_goes_on_numbering(job, postgres):

@@ -192,7 +192,8 @@ def _applied(
     empty, used = [], set()
     for step in steps:
         columns = output_columns([step], step.target)
-        empty += [column.element for column in columns if column.name not in step.fillings]
+        named = step.fillings.keys() | step.defaulted
+        empty += [column.element for column in columns if column.name not in named]
         trees = [step.where, *step.joins.values(), *(f.tree for f in step.fillings.values())]
         inputs = (each for tree in trees if tree for each in step.scope.inputs(tree))
         used |= {step.scope.tables[alias].columns[name] for alias, name in inputs}

@@ -26,6 +26,19 @@ _ROWS_A_BATCH = 1000
 _BYTES_A_BLOCK = 1 << 20
 _SQLITE_TYPES = {Type.INTEGER: "INTEGER", Type.NUMBER: "NUMERIC", Type.BOOLEAN: "BOOLEAN"}
 _NOW = re.compile(r"\(?(now|current_timestamp|getdate|sysdate)\b", re.IGNORECASE)
+# The sequence that a column owns, or else the one that its default draws from.
+_SEQUENCE = """
+SELECT COALESCE(pg_get_serial_sequence(:t, :c), (
+    SELECT CAST(CAST(MIN(s.seqrelid) AS regclass) AS text)
+    FROM pg_attribute a
+    JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
+    JOIN pg_depend p ON (p.classid, p.objid) = (d.tableoid, d.oid)
+    JOIN pg_sequence s ON s.seqrelid = p.refobjid
+    WHERE a.attrelid = to_regclass(:t) AND a.attname = CAST(:c AS text)
+        AND pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^()]*[)]$'
+        AND CAST(a.atttypid AS regtype) IN ('smallint', 'integer', 'bigint')
+))
+"""
 
 
 class Database:
@@ -137,9 +150,7 @@ def _advance_sequences(connection: sa.Connection, table: sa.TableClause) -> None
     """After keys have been given, the next one that PostgreSQL makes must lie beyond them."""
     name = _quoted_name(table)
     for column in table.c:
-        if sequence := connection.scalar(
-            sa.select(sa.func.pg_get_serial_sequence(name, column.name))
-        ):
+        if sequence := connection.scalar(sa.text(_SEQUENCE), {"t": name, "c": column.name}):
             own = sa.func.to_regclass(sequence)
             largest = sa.func.greatest(sa.func.max(column), sa.func.pg_sequence_last_value(own))
             connection.execute(sa.select(sa.func.setval(own, largest)).having(largest > 0))

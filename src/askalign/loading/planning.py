@@ -257,6 +257,6 @@ class _Asker:
             )
         except InputError:
             return False
-        examples = shown.examples[item.step, item.column]
+        examples = shown.examples.get((item.step, item.column), [])
         converts = any(example.before and example.after for example in examples)
         return converts and not _BLANKING.search(sql) and not any(e.cause for e in examples)

@@ -38,7 +38,7 @@ def require_filled(steps: Sequence[BoundStep], plan_name: str) -> None:
         for step in steps
         for column in step.target.columns.values()
         if column.needs_value and not column.declaration.fills_itself
-        if column.name not in step.fillings
+        if column.name not in step.fillings and column.name not in step.defaulted
     ]
     if lacking:
         raise InputError(f"{plan_name}: does not fill what is required: {', '.join(lacking)}")

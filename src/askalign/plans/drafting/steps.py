@@ -1,5 +1,6 @@
 """From a mapping's pairs to a whole plan."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +10,7 @@ from askalign.plans.drafting.guess import Guess, Origin
 from askalign.plans.drafting.joins import Edge, JoinGraph, key_of
 from askalign.plans.drafting.value_maps import respelt
 from askalign.plans.plan import Fill, Plan, Step
-from askalign.plans.sql.binding import load_order
+from askalign.plans.sql.binding import DEFAULT, load_order
 from askalign.plans.sql.engine import literal
 from askalign.plans.sql.expressions import NEW_KEY, quoted
 from askalign.plans.tables import Column, Reference, Table, Tables, Type
@@ -18,6 +19,8 @@ from askalign.schema import DataType
 type Placed = tuple[Table, Column]
 
 _MOST_CHOICES = 12
+# A key so named only stands for its row. An `atomic_number` or a `year` means something.
+_SURROGATE = re.compile(r"^(id|pk)|(id|key|pk)$", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -170,7 +173,7 @@ def _make_key(draft: _Draft, drafts: list[_Draft]) -> None:
         has_numbers = all(
             c.element.type in (DataType.INTEGER, DataType.UNKNOWN) for _, c in draft.identity
         )
-        is_taken = key.declaration.identity and any(key.cells)
+        is_taken = key.declaration.identity and any(key.cells) and _SURROGATE.search(key.name)
         if not can_number or (has_numbers and not is_taken):
             return
     elif referrers and (can_number or key.type is Type.UUID):
@@ -181,7 +184,7 @@ def _make_key(draft: _Draft, drafts: list[_Draft]) -> None:
             return
     elif key.declaration.fills_itself or not can_number:
         return
-    note = "references to it get the new keys too" * bool(referrers)
+    note = "numbered afresh" + "; references to it get the new keys too" * bool(referrers)
     draft.fills[key] = Fill(f"{NEW_KEY}({draft.key_text(draft.identity)})", note=note)
 
 
@@ -244,7 +247,10 @@ def _step(draft: _Draft) -> Step:
         elif column.needs_value and not column.declaration.fills_itself:
             choices = {value: literal(value) for value in column.permitted[:_MOST_CHOICES]}
             choices |= {"random": "uuid()"} if column.type is Type.UUID else {}
-            question = "Required, and nothing fills it. Answer with a column or a constant."
+            question = (
+                "Required, and nothing fills it. Answer with a column or a constant, "
+                f"or {DEFAULT} if a trigger fills it."
+            )
             columns[column.name] = Fill(question=question, choices=choices)
     identities = zip(*(column.cells for _, column in draft.identity), strict=False)
     has_gaps = draft.distinct and not all(map(any, identities))

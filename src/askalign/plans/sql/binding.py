@@ -13,6 +13,9 @@ from askalign.plans.plan import Fill, Plan, Step
 from askalign.plans.sql.expressions import NEW_KEY, Scope, Tree, function_name
 from askalign.plans.tables import Column, Reference, Table, Tables
 
+# In place of an expression, this leaves a column to the database, even one that is required.
+DEFAULT = "DEFAULT"
+
 
 class KeyMap(NamedTuple):
     """Where the key of a target row is found from something else that stands for the row."""
@@ -45,6 +48,8 @@ class BoundStep:
     where: Tree | None = None
     # By column name, in the target's order.
     fillings: dict[str, Filling] = field(default_factory=dict)
+    # The columns for which the plan says DEFAULT.
+    defaulted: set[str] = field(default_factory=set)
     # The target's foreign keys, and those that the plan adds.
     references: list[Reference] = field(default_factory=list)
     # For each column whose expression gives something that stands for a key, how to get the key.
@@ -122,17 +127,20 @@ def _bound(plan: Plan, name: str, source: Tables, target: Tables) -> BoundStep:
         bound = BoundStep(name, step, target[step.into], Scope(tables))
         bound.joins = {alias: bound.scope.parse(join.on) for alias, join in step.joins.items()}
         bound.where = bound.scope.parse(step.where) if step.where else None
-        if not step.columns:
-            raise InputError("fills no column")
     bound.references += bound.target.references
     found = {}
     for typed, fill in step.columns.items():
         with located(plan.name, f"{name}.{typed}"):
             column = bound.target.column(typed)
-            if column.name in found:
+            if column.name in found or column.name in bound.defaulted:
                 raise InputError("is there twice")
+            if fill.expression.upper() == DEFAULT and not bound.scope.has(fill.expression):
+                bound.defaulted.add(column.name)
+                continue
             found[column.name] = _filling(bound.scope, column, fill)
             _add_keys(bound, column, fill, target)
+    if not found:
+        raise InputError(f"{plan.name}: {name}: fills no column")
     bound.fillings = {own: found[own] for own in bound.target.columns if own in found}
     return bound
 

@@ -117,6 +117,9 @@ class Scope:
                 node.replace(exp.Anonymous(this=reader, expressions=[node.copy()]))
         return tree
 
+    def has(self, name: str) -> bool:
+        return self._find("", name) is not None
+
     def inputs(self, tree: Tree) -> list[tuple[str, str]]:
         return list(dict.fromkeys((c.table, c.name) for c in tree.find_all(exp.Column, bfs=False)))
 

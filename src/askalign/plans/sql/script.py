@@ -118,7 +118,8 @@ class _Writer:
         """The column's SQL, and what is left to do about it."""
         filling = step.fillings.get(column.name)
         if filling is None:
-            return self.null(column), "required, but no source" * column.needs_value
+            is_lacking = column.needs_value and column.name not in step.defaulted
+            return self.null(column), "required, but no source" * is_lacking
         fill = filling.fill
         if not fill.sql:
             self.gaps.append(f"{step.name}.{column.name}: {fill.question}")
