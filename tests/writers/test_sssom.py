@@ -164,6 +164,12 @@ def test_a_new_set_carries_its_author_licence_and_versions(curated, tmp_path):
         sssom(curated(), tmp_path, license="CC0")
 
 
+def test_a_path_with_colons_is_no_iri(align, tmp_path):
+    source, target = ([Element(id, Kind.CONCEPT)] for id in ("field::arts", "0111"))
+    found = sssom(align(source, target, ("field::arts", "0111", 0.9, True)), tmp_path)
+    assert found.df.loc[0, "subject_id"] == "source:field%3A%3Aarts"
+
+
 def test_codes_keep_their_prefix(align, tmp_path):
     source, target = ([Element(id, Kind.CONCEPT)] for id in ("LAB:12", "0111"))
     found = sssom(align(source, target, ("LAB:12", "0111", 0.9, True)), tmp_path)

@@ -25,7 +25,8 @@ _LOCAL = re.compile(r"(?:[\w.~!$&'()*+,;=:@/?-]|%[0-9A-Fa-f]{2})*", re.ASCII)
 
 def element_iri(element: Element, side: str) -> str:
     """A term's own IRI. Columns, and terms whose ids are no valid IRIs, get one of ours."""
-    if element.kind is not Kind.COLUMN:
+    # `field::arts` would parse as an IRI, but is a path.
+    if element.kind is not Kind.COLUMN and not element.id.partition(":")[2].startswith(":"):
         with suppress(ValueError):
             return NamedNode(element.id).value
     return mint_iri(side, element.id)
