@@ -111,6 +111,19 @@ def test_sqlite_is_made_then_added_to_whole_or_not_at_all(job):
     assert held() == [(2, 2, "Ada"), (12, 5, "Ada")]
 
 
+def test_a_flat_file_fills_two_tables_and_their_link(job, same_in_sql):
+    ddl = """CREATE TABLE film (id SERIAL PRIMARY KEY, title TEXT NOT NULL);
+        CREATE TABLE genre (id SERIAL PRIMARY KEY, name TEXT NOT NULL);
+        CREATE TABLE film_genre (film INT REFERENCES film, genre INT REFERENCES genre,
+            PRIMARY KEY (film, genre));"""
+    films = {"title": ["A", "B", "C", "C", "D"], "kind": ["war", "war", "war", "noir", ""]}
+    drafted = job(films, ddl, "title=film.title, kind=genre.name")
+    same_in_sql(drafted)
+    assert lines("out/film.csv")[1:] == ["1,A", "2,B", "3,C", "4,D"]
+    assert lines("out/genre.csv")[1:] == ["1,war", "2,noir"]
+    assert lines("out/film_genre.csv")[1:] == ["1,1", "2,1", "3,1", "3,2"]
+
+
 def test_a_key_that_means_something_is_not_renumbered(job):
     with closing(sqlite3.connect("t.db")) as database, database:
         database.execute("CREATE TABLE t (atomic_number INTEGER PRIMARY KEY, symbol TEXT)")

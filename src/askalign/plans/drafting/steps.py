@@ -67,6 +67,7 @@ def draft_plan(source: Tables, target: Tables, pairs: Iterable[tuple[str, str]])
     graph = JoinGraph(source)
     tables = [target[name] for name in load_order([t for t in target if t in sources])]
     drafts = [draft for table in tables for draft in _drafts(table, sources[table], graph)]
+    drafts += [link for table in target if (link := _link(table, drafts))]
     for draft in drafts:
         _fill_columns(draft, grouped)
     for draft in drafts:
@@ -75,6 +76,12 @@ def draft_plan(source: Tables, target: Tables, pairs: Iterable[tuple[str, str]])
         _fill_references(draft, drafts, graph=graph, target=target)
     steps: dict[str, Step] = {}
     for draft in drafts:
+        # A link is of no use unless it finds both its ends.
+        if not draft.sources and not all(
+            draft.target.columns[reference.columns[0]] in draft.fills
+            for reference in draft.target.references
+        ):
+            continue
         name = draft.target.name
         steps[f"{name} from {draft.base.name}" if name in steps else name] = _step(draft)
     return Plan(steps)
@@ -114,6 +121,21 @@ def _drafts(target: Table, sources: dict[Column, list[Placed]], graph: JoinGraph
             )
         drafts.append(draft)
     return drafts
+
+
+def _link(table: Table, drafts: list[_Draft]) -> _Draft | None:
+    """A draft for a table that only links two others, if each source row fills both of those."""
+    required = {c.name for c in table.columns.values() if c.needs_value}
+    required -= {c.name for c in table.columns.values() if c.declaration.fills_itself}
+    ends = {reference.table for reference in table.references}
+    columns = [name for reference in table.references for name in reference.columns]
+    parents = [draft for draft in drafts if draft.target.name in ends]
+    if any(draft.target is table for draft in drafts) or set(columns) != required:
+        return None
+    if len(columns) == len(parents) == len({parent.target for parent in parents}) == 2:
+        first, second = parents
+        return _Draft(table, first.base, {}) if first.base is second.base else None
+    return None
 
 
 def _join(draft: _Draft, table: Table, graph: JoinGraph) -> None:
@@ -254,12 +276,16 @@ def _step(draft: _Draft) -> Step:
             columns[column.name] = Fill(question=question, choices=choices)
     identities = zip(*(column.cells for _, column in draft.identity), strict=False)
     has_gaps = draft.distinct and not all(map(any, identities))
+    where = f"{draft.key_text(draft.identity)} IS NOT NULL" if has_gaps else ""
+    if is_link := not draft.sources:
+        ends = (fill for fill in draft.fills.values() if not fill.sql.startswith(NEW_KEY))
+        where = " AND ".join(f"{fill.sql} IS NOT NULL" for fill in ends)
     return Step(
         into=draft.target.name,
         source=draft.base.name if draft.base.element else "",
         columns=columns,
         joins={edge.parent.name: edge.join for edge in draft.edges},
-        where=f"{draft.key_text(draft.identity)} IS NOT NULL" if has_gaps else "",
-        distinct=draft.distinct,
+        where=where,
+        distinct=draft.distinct or is_link,
         question=draft.question,
     )
