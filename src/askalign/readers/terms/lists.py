@@ -89,7 +89,7 @@ def read_term_list(
 
 
 def _note_on_roles(header: Sequence[str], roles: Sequence[Role]) -> str:
-    parts = []
+    parts: list[str] = []
     for role in dict.fromkeys(roles):
         headers = [cell.strip() for cell, own in zip(header, roles, strict=True) if own is role]
         parts += (f"{role}={cell}" for cell in headers[:_HEADERS_NAMED])
