@@ -1,64 +1,143 @@
-"""F1 and calibration on every suite, and what questions add."""
+"""F1 and calibration on every suite, and what a local model or earlier jobs add."""
 
+import csv
+import random
 from collections import defaultdict
-from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, product
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from askalign.inference.matching.belief import MatchingBelief
+from askalign.evaluation import Scores
 from askalign.proposals.from_matchers import Matching
-from askalign.verifiers.offline import Simulation
 from benchmarks import invented
 from benchmarks.alterations import altered
-from benchmarks.suites import Bench, figure, print_table, run, suite_f1
+from benchmarks.examples import cached_embeddings
+from benchmarks.suites import Bench, Case, figure, print_table, run, suite_f1
 
 _INCOMPLETE = ("schemanet", "bio-ml")
-_BUDGETS = (0, 50, 100, 200, 400, 700, 1000)
-_SEEDS = range(3)
+_GROUPS = ("export-", "db-")
+
+
+class _Outcome(NamedTuple):
+    case: Case
+    scores: Scores
+    # The probability and the truth of each judged pair above 0.05.
+    beliefs: list[tuple[float, bool]]
+    expected_errors: float
+
+
+def _outcome(bench: Bench, case: Case, verifier=None, **options) -> _Outcome:
+    alignment, true = run(bench.proposal(case, **options), verifier), case.matches
+    unsure = {row[:2] for row in case.reference if row.match is None} - true
+    beliefs, expected = [], alignment.expected_errors
+    for pair in alignment.candidates:
+        if pair[:2] in unsure:
+            expected -= abs(pair.chosen - pair.probability)
+        elif pair.probability > 0.05:
+            members = alignment.source[pair.source].members, alignment.target[pair.target].members
+            beliefs.append((pair.probability, true.issuperset(product(*members))))
+    return _Outcome(case, case.score(alignment), beliefs, expected)
+
+
+def _f1(outcomes: list[_Outcome]) -> float:
+    """The mean over the outcomes' suites."""
+    suites = groupby(outcomes, lambda outcome: outcome.case.suite)
+    return fmean(suite_f1(outcome[:2] for outcome in own) for _, own in suites)
+
+
+def _errors(outcomes: list[_Outcome]) -> int:
+    return sum(o.scores.found + o.scores.expected - 2 * o.scores.correct for o in outcomes)
+
+
+def _public_suites(bench: Bench):
+    public = (case for case in bench.cases() if bench.suites or case.suite not in invented.SUITES)
+    return ((suite, list(cases)) for suite, cases in groupby(public, lambda case: case.suite))
 
 
 def accuracy(bench: Bench) -> None:
-    """F1 of every public suite: with and without the model, and left out of the fit."""
-    model = bench.local()
-    beliefs = defaultdict(list)
-    public = [case for case in bench.cases() if bench.suites or case.suite not in invented.SUITES]
+    """F1 of every public suite with no verifier: as shipped, and left out of the fit."""
+    with (bench.data / "peers.tsv").open(newline="") as file:
+        peers = [row for row in csv.DictReader(file, delimiter="\t") if row["peer"] == "coma"]
+    coma = {row["suite"]: float(row["f1"]) for row in peers}
+    shipped, left_out = {}, {}
 
-    def row(title, cases, **options):
-        scores = defaultdict(list)
-        for case in cases:
-            for left_out in (False, True):
-                proposal = bench.proposal(case, left_out=left_out, **options)
-                for verifier in (None, model):
-                    alignment = run(proposal, verifier)
-                    scores[left_out, verifier].append((case, case.score(alignment)))
-            true = case.matches
-            beliefs[title] += [
-                (p.probability, p[:2] in true) for p in alignment.candidates if p.probability > 0.05
-            ]
-        f1 = [suite_f1(scores[left_out, v]) for left_out in (False, True) for v in (model, None)]
-        mrr = fmean(score.mrr for _, score in scores[False, model])
-        return title, *f1, mrr, _reliability(beliefs[title])[2]
+    def row(title, *names):
+        fitted, unseen = ([o for name in names for o in runs[name]] for runs in (shipped, left_out))
+        return (
+            title,
+            _f1(fitted),
+            _f1(unseen),
+            fmean(coma[name] for name in names) if coma.keys() >= set(names) else None,
+            fmean(outcome.scores.mrr for outcome in unseen),
+            _reliability([pair for outcome in unseen for pair in outcome.beliefs])[2],
+            f"{sum(outcome.expected_errors for outcome in unseen):.0f} / {_errors(unseen)}",
+        )
+
+    def measured(title, cases, **options):
+        shipped[title] = [_outcome(bench, case, **options) for case in cases]
+        left_out[title] = [_outcome(bench, case, left_out=True, **options) for case in cases]
+        return row(title, title)
 
     def rows():
-        for suite, cases in groupby(public, lambda case: case.suite):
-            yield row(suite, cases := list(cases))
+        for suite, cases in _public_suites(bench):
+            yield measured(suite, cases)
             if suite == "anatomy":
                 uberon = bench.data / "background" / "uberon-names.obo"
-                yield row("anatomy with Uberon", cases, background=uberon)
+                yield measured("anatomy with Uberon", cases, background=uberon)
+        for group in _GROUPS:
+            if names := [name for name in shipped if name.startswith(group)]:
+                yield row(f"**all {group}\\***", *names)
 
-    titles = ["Default", "No verifier", "Left out", "Left out, no verifier", "MRR", "ECE, left out"]
-    print_table(["Suite", *titles], rows())
-    apart = (*_INCOMPLETE, "anatomy with Uberon")
-    pooled = [pair for title, pairs in beliefs.items() if title not in apart for pair in pairs]
+    titles = ["As shipped", "Left out", "Coma", "MRR", "ECE", "Errors expected / made"]
+    with cached_embeddings(bench.work / "embeddings.pickle"):
+        print_table(["Suite", *titles], rows())
     if not bench.suites:
+        complete = left_out.keys() - {*_INCOMPLETE, "anatomy with Uberon"}
+        pooled = [pair for title in complete for o in left_out[title] for pair in o.beliefs]
         stated, true, error = _reliability(pooled)
         print(f"ECE over {len(pooled):,} public pairs with complete references: {error:.3f}")
         with figure("reliability") as (plot,):
             plot.plot([0, 1], [0, 1], color="grey", linestyle=":", label="perfect")
             plot.plot(stated, true, marker="o", label="suites left out of the fit")
             plot.set(xlabel="stated probability", ylabel="share of true pairs")
+
+
+def local_model(bench: Bench) -> None:
+    """What the local model (--model) adds to each suite's left-out F1."""
+    model = bench.local()
+
+    def rows():
+        for suite, cases in _public_suites(bench):
+            without, asked = (
+                _f1([_outcome(bench, case, verifier, left_out=True) for case in cases])
+                for verifier in (None, model)
+            )
+            yield suite, without, asked, asked - without
+
+    with cached_embeddings(bench.work / "embeddings.pickle"):
+        print_table(["Suite", "No verifier", bench.model, "Gain"], rows())
+
+
+def memory(bench: Bench) -> None:
+    """Errors on sources of one template, with the other sources' references as memory."""
+
+    def row(suite):
+        cases, errors = bench.cases(suite), []
+        alone = {case: _outcome(bench, case, left_out=True) for case in cases}
+        for seed in range(20):
+            known = random.Random(seed).sample(cases, len(cases) // 2)
+            pairs = [pair for case in known for pair in sorted(case.matches)]
+            rest = [case for case in cases if case not in known]
+            taught = [_outcome(bench, case, left_out=True, memory=pairs) for case in rest]
+            errors.append((_errors([alone[case] for case in rest]), _errors(taught)))
+        return suite, len(known), len(rest), *np.mean(errors, axis=0).tolist()
+
+    suites = bench.suites or ("export-banks", "export-books", "export-crypto", "export-layoffs")
+    header = ["Suite", "Files remembered", "Other files", "Errors without", "Errors with"]
+    with cached_embeddings(bench.work / "embeddings.pickle"):
+        print_table(header, map(row, suites))
 
 
 def _reliability(pairs):
@@ -72,57 +151,13 @@ def _reliability(pairs):
 
 def unrelated(bench: Bench) -> None:
     """What is found in inputs about different subjects, under left-out weights."""
-    model, found = bench.local(), defaultdict(list)
+    found = defaultdict(list)
     for case, source, target, _, alteration in altered(bench.cases()):
         if alteration == "unrelated":
             proposal = Matching(scorer=bench.scorer_without(case.family))(source, target, ())
             kind = "Tables" if case.is_table else "Ontologies"
-            found[kind].append([len(run(proposal, verifier)) for verifier in (model, None)])
+            found[kind].append(len(run(proposal)))
     print_table(
-        ["Inputs", "Jobs", "With no match", "The same, no verifier", "Most pairs in a job"],
-        (
-            (kind, len(counts), *np.equal(counts, 0).sum(axis=0), np.max(counts))
-            for kind, counts in found.items()
-        ),
+        ["Inputs", "Jobs", "With no match", "Most pairs in a job"],
+        ((kind, len(counts), counts.count(0), max(counts)) for kind, counts in found.items()),
     )
-
-
-class _AtRandom(MatchingBelief):
-    def order(self, offer):
-        return offer.rng.permutation(np.flatnonzero(offer.open))
-
-    def select(self, offer):
-        return [[pair] for pair in self.order(offer)[: int(offer.budget)].tolist()]
-
-
-class _EachSourcesBest(_AtRandom):
-    def order(self, offer):
-        ranked = np.argsort(-self.given(0.0).log_odds, kind="stable")
-        best = ranked[np.unique(self.ends[0, ranked], return_index=True)[1]]
-        return offer.rng.permutation(best[offer.open[best]])
-
-
-def questions(bench: Bench) -> None:
-    """F1 against simulated questions on Anatomy, for three ways of choosing them."""
-    (case,) = bench.cases("anatomy")
-    proposal = bench.proposal(case)
-    ways = {"askalign": MatchingBelief, "each source's best": _EachSourcesBest, "random": _AtRandom}
-    rows = []
-    with figure("questions", 2) as plots:
-        for plot, errors in zip(plots, (0, 0.1), strict=True):
-            for name, way in ways.items():
-                belief = proposal.belief
-                start = replace(proposal, belief=way(belief.ends, belief.prior, belief.sharing))
-                f1 = [
-                    fmean(
-                        case.score(
-                            run(start, Simulation(case.matches, errors, s), budget, seed=s)
-                        ).f1
-                        for s in _SEEDS
-                    )
-                    for budget in _BUDGETS
-                ]
-                rows.append([f"{errors:.0%}", name, *f1])
-                plot.plot(_BUDGETS, f1, marker="o", label=name)
-            plot.set(title=f"{errors:.0%} wrong answers", xlabel="questions", ylabel="F1")
-    print_table(["Errors", "Selection", *_BUDGETS], rows)

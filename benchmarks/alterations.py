@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from string import ascii_lowercase, digits
 
 from askalign.schema import DataType, Kind, LinkType, Name, Schema, Values
 from askalign.text.lexicon import lexicon
@@ -28,7 +29,7 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
             *halves, matches = _halves(source, rng)
             yield case, *map(_bare, halves), matches, "bare halves"
             rows = max(len(element.values.cells) for element in source)
-            for _ in range(3 if rows > _MANY_ROWS else 0):
+            for _ in range(4 if rows > _MANY_ROWS else 0):
                 yield case, *_halves(source, rng), "halves"
         elif number % 2 and case.family == "fabricated":
             continue
@@ -49,7 +50,7 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
 
     for case in cases:
         if not case.is_table and case.suite not in ("multifarm", "translated"):
-            for _ in range(min(len(case.matches) // 10, 40)):
+            for _ in range(min(len(case.matches) // 4, 80)):
                 yield case, *_near_misses(case, rng), "near misses"
 
     # These two suites share their subjects with no other.
@@ -65,6 +66,8 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
                 tiny = [_narrowed(schema, rng, 3) for schema in (case.schemas[0], other)]
                 yield case, *tiny, set(), "unrelated"
                 yield case, *map(_bare, tiny), set(), "unrelated"
+                first = rng.choice([1, 1990, 2015])
+                yield case, *(_numbered(schema, first) for schema in tiny), set(), "unrelated"
         elif case.family not in ("fabricated", "conference", "common-kg", "bio-ml") and others:
             for schema in case.schemas[: 1 if case.is_table else 2]:
                 other = rng.choice(others).schemas[0]
@@ -79,6 +82,22 @@ def altered(cases: list[Case]) -> Iterator[Altered]:
 def _bare(schema: Schema) -> Schema:
     names_only = {"values": Values(), "type": DataType.UNKNOWN, "description": ""}
     return replace(schema, elements=tuple(replace(e, **names_only) for e in schema))
+
+
+def _numbered(schema: Schema, first: int) -> Schema:
+    """One column as a series, such as `sales 2015`, `sales 2016` and so on."""
+    column = next(element for element in schema if element.kind is Kind.COLUMN)
+    names = (f"{column.label} {number}" for number in range(first, first + 4))
+    return _of(schema, [replace(column, id=name, names=(Name(name),)) for name in names])
+
+
+def _misspelt(values: Values, rng: random.Random) -> Values:
+    def cell(text: str) -> str:
+        at = rng.randrange(len(text) or 1)
+        typo = rng.choice(digits if text[at : at + 1].isdigit() else ascii_lowercase)
+        return text[:at] + typo + text[at + 1 :] if text[at : at + 1].isalnum() else text
+
+    return replace(values, cells=tuple(map(cell, values.cells)))
 
 
 def _opposed(case: Case, rng: random.Random) -> tuple[Schema, Schema, set[tuple[str, str]]] | None:
@@ -116,16 +135,17 @@ def _near_misses(case: Case, rng: random.Random) -> tuple[Schema, Schema, set[tu
     def words(element):
         return set(stems(split(phrase(element.label))))
 
-    kept, misses = pairs[: rng.randint(3, 8)], []
+    kept, misses = pairs[: rng.randint(2, 7)], []
     for left, right in pairs[len(kept) :]:
         parents = target.parents(right)
         kin = [*parents, *target.children(right), *(e for p in parents for e in target.children(p))]
         alike = [e for e in kin if words(e) & words(left) and (left.id, e.id) not in matches]
         if alike and len(misses) < 2:
             misses.append((left, rng.choice(alike)))
-    sides = []
-    for elements in zip(*kept, *misses, strict=True):
-        ids = {element.id: element for element in elements}
+    sides, gone = [], {t for s, t in matches if any(s == left.id for left, _ in misses)}
+    for schema, own in zip(case.schemas, zip(*kept, *misses, strict=True), strict=True):
+        above = [parent for element in own for parent in schema.parents(element)[:1]]
+        ids = {e.id: e for e in (*own, *above) if e.id not in gone or schema is source}
         within = (replace(e, links=tuple(k for k in e.links if k.to in ids)) for e in ids.values())
         sides.append(Schema("", tuple(within)))
     return *sides, {(s, t) for s, t in matches if s in sides[0] and t in sides[1]}
@@ -158,7 +178,7 @@ def _of(schema: Schema, columns: list) -> Schema:
 def _halves(schema: Schema, rng: random.Random) -> tuple[Schema, Schema, set[tuple[str, str]]]:
     """Two tables with other rows and only some columns in common, one with shortened names."""
     columns = [e for e in _narrowed(schema, rng) if e.kind is Kind.COLUMN]
-    shared = max(round(len(columns) * rng.choice([0.1, 0.3, 0.5, 0.7, 1])), 1)
+    shared = max(round(len(columns) * rng.choice([0, 0.1, 0.3, 0.5, 0.7, 1])), 1)
     style = rng.choice(["whole", "clipped", "clipped", "no vowels", "mixed"])
     left = [
         replace(e, values=replace(e.values, cells=e.values.cells[:400:2]))
@@ -173,6 +193,8 @@ def _halves(schema: Schema, rng: random.Random) -> tuple[Schema, Schema, set[tup
         )
         for e in columns[:shared] + columns[shared + 1 :: 2]
     ]
+    if rng.random() < 0.25:
+        right = [replace(e, values=_misspelt(e.values, rng)) for e in right]
     # Some of the columns that do not match are named as if they did.
     for at, namesake in enumerate(left[shared:][: len(right) - shared], shared):
         if rng.random() < 0.25:

@@ -1,5 +1,6 @@
 """The jobs that the scorer learns from, measured and weighed."""
 
+import os
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -31,7 +32,7 @@ ALTERATION_WEIGHTS = {
     "one description": 0.25,
     "hashed": 0.25,
     "opposed": 0.25,
-    "near misses": 0.3,
+    "near misses": 0.6,
 }
 # Real jobs count for more than fabricated or invented ones.
 FAMILY_WEIGHTS = {
@@ -107,4 +108,6 @@ def cached_embeddings(file: Path) -> Iterator[None]:
         lambda model: _CachedEncoder(model, known.setdefault(model, {})),
     ):
         yield
-    file.write_bytes(pickle.dumps(known))
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.write_bytes(pickle.dumps(known))
+    draft.replace(file)

@@ -20,15 +20,15 @@ from askalign.matchers.scoring.trees import MAX_LEAVES, Trees
 from benchmarks.examples import Example
 from benchmarks.fit_linear import bounded_step
 
-TREES_PER_STAGE = (0, 200)
+TREES_PER_STAGE = (0, 300)
 BOOSTING = {
     "objective": "binary",
-    "learning_rate": 0.08,
+    "learning_rate": 0.06,
     "num_leaves": 10,
     "max_depth": 5,
     "extra_trees": True,
     "lambda_l2": 3,
-    "feature_fraction": 0.3,
+    "feature_fraction": 0.25,
     "min_sum_hessian_in_leaf": 1,
     "max_bin": 31,
     "bin_construct_sample_cnt": 10_000,
@@ -37,6 +37,8 @@ BOOSTING = {
     "num_threads": 1,
     "verbose": -1,
 }
+# What is known without the suites, which have few such pairs.
+LEAST_WEIGHTS = {"vague names, other values": 3.5, "opposite words": 1.5}
 # Penalties on the squares of the weights of evidence, and of circumstances.
 RIDGE, CIRCUMSTANCE_RIDGE = 3.0, 9.0
 # Plainly false pairs are most of the rows and teach little. A false pair is sampled with this
@@ -75,7 +77,10 @@ def _stage(reasons, count, x, truth, mass, offset) -> Stage:
     names = list(dict.fromkeys(reasons.values()))
     accounts = np.array([names.index(reason) for reason in reasons.values()])
     free = accounts == names.index(BASE_RATE)
-    weights, intercept = _logistic(x, truth, mass=mass, offset=offset, free=free)
+    # Only the last stage is held to them, or the next would make up for it.
+    known = [LEAST_WEIGHTS.get(name, 0) * (count > 0) for name in reasons]
+    least = np.where(free, -np.inf, known)
+    weights, intercept = _logistic(x, truth, mass=mass, offset=offset, least=least)
     roots = []
     if count:
         settings = BOOSTING | {"monotone_constraints": (~free).astype(int).tolist()}
@@ -92,10 +97,10 @@ def _stage(reasons, count, x, truth, mass, offset) -> Stage:
     )
 
 
-def _logistic(x, truth, *, mass, offset, free):
-    """Weights and an intercept, by Newton's method. Only the free weights may be negative."""
-    x, free = np.c_[x, np.ones(len(x), np.float32)], np.r_[free, True]
-    ridge, weights = np.where(free, CIRCUMSTANCE_RIDGE, RIDGE), np.zeros(len(free))
+def _logistic(x, truth, *, mass, offset, least):
+    """Weights and an intercept, by Newton's method. No weight falls below its least."""
+    x, least = np.c_[x, np.ones(len(x), np.float32)], np.r_[least, -np.inf]
+    ridge, weights = np.where(least < 0, CIRCUMSTANCE_RIDGE, RIDGE), np.maximum(least, 0)
     ridge[-1], weights[-1] = 0.01, 0 if offset.any() else -4
 
     def loss(weights):
@@ -107,7 +112,7 @@ def _logistic(x, truth, *, mass, offset, free):
         gradient = (mass * (truth - expected)).astype(np.float32) @ x - ridge * weights
         scaled = x * np.sqrt(mass * expected * (1 - expected)).astype(np.float32)[:, None]
         curvature = scaled.T @ scaled + np.diag(ridge)
-        step = bounded_step(curvature, gradient, np.where(free, -np.inf, -weights))
+        step = bounded_step(curvature, gradient, least - weights)
         while (after := loss(weights + step)) > before + 1e-3:
             step /= 2
         weights += step

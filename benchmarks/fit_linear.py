@@ -23,7 +23,12 @@ from askalign.matchers.scoring.linear import (
 from askalign.writers import write_table
 from benchmarks.examples import Example
 
-TOWARD_MEAN, TOWARD_ZERO = 3.0, 0.2
+# What is known without the suites, which have few such pairs: the least weights of contradictions.
+# They are raised after the fit, which would otherwise raise other weights to make up for them.
+LEAST_WEIGHTS = {"opposite words": 7, "matched ancestors are disjoint": 7}
+# A small job cannot show that a qualifier is idle there, or that a loose synonym is to be trusted.
+LEAST_WEIGHTS_IN = {"few classes": {"added modifier": 6, "same exact name elsewhere": 5}}
+TOWARD_MEAN, TOWARD_ZERO = 3.0, 0.5
 STEPS = 16
 
 
@@ -142,7 +147,9 @@ class Design:
         return weights
 
     def rows(self, number, weights):
+        least = [LEAST_WEIGHTS | LEAST_WEIGHTS_IN.get(situation, {}) for situation in SITUATIONS]
         for (kind, name), row in zip(self.measures + self.signs, weights.T, strict=True):
+            row = np.maximum(row, [known.get(name, -np.inf) for known in least])
             yield [str(number), kind, name, *(f"{round(weight, 3) + 0:g}" for weight in row)]
 
 

@@ -11,7 +11,15 @@ from pathlib import Path
 
 from askalign.writers import write_table
 
-SUITES = ("everyday", "warehouses", "standards", "small-ontologies", "thesauri", "translated")
+SUITES = (
+    "everyday",
+    "warehouses",
+    "standards",
+    "templates",
+    "small-ontologies",
+    "thesauri",
+    "translated",
+)
 _XSD = ("string", "int", "date", "boolean", "float")
 _TURTLE = """\
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -25,6 +33,7 @@ def write_suites(data: Path) -> None:
     _everyday(data / "tables" / "everyday")
     _warehouses(data / "tables" / "warehouses")
     _standards(data / "tables" / "standards")
+    _templates(data / "tables" / "templates")
     _ontologies(data / "ontologies")
     _translated(data / "ontologies" / "translated")
 
@@ -120,6 +129,25 @@ def _standards(suite: Path) -> None:
             for role, columns in ("source", rows), ("target", sections[f"{subject} standard"]):
                 _write_columns(folder / f"{role}.csv", [(c[0], c[1].split(";")) for c in columns])
             _write_reference(folder, [(r[0], id) for r in rows for id in "".join(r[2:]).split()])
+
+
+def _templates(suite: Path) -> None:
+    tables = {}
+    for title, lines in _sections("templates").items():
+        rows = tables[title] = []
+        for column in "; ".join(lines).split("; "):
+            head, _, values = column.partition("=")
+            name, _, fills = head.partition(">")
+            rows.append(
+                (name, values.split("|") if values else [], fills.split("+") if fills else [])
+            )
+    for title, rows in tables.items():
+        subject, _, number = title.rpartition(" ")
+        if number != "template":
+            folder = suite / f"{subject}-{number}"
+            for role, columns in ("source", rows), ("target", tables[f"{subject} template"]):
+                _write_columns(folder / f"{role}.csv", [column[:2] for column in columns])
+            _write_reference(folder, [(name, id) for name, _, fills in rows for id in fills])
 
 
 def _ontologies(root: Path) -> None:

@@ -9,37 +9,10 @@ from scipy.special import logit
 
 import askalign
 from askalign.models.encoder import ENGLISH, load_encoder
-from askalign.schema import Element, Kind, Link, LinkType, Name, Schema, Scope, Values
-from askalign.verifiers.local import LocalVerifier
+from askalign.schema import Element, Kind, Name, Schema
+from askalign.verifiers.local import LocalVerifier, default_model
+from tests.matchers.jobs import found, match, table, terms
 from tests.synthetic import columns
-
-
-def match(source, target, **options):
-    return askalign.match(source, target, verifier="none", answers=False, **options)
-
-
-def found(source, target, **options):
-    return {pair[:2] for pair in match(source, target, **options)}
-
-
-def table(**values):
-    elements = (
-        Element(id, Kind.COLUMN, (Name(id),), values=Values(tuple(cells.split("|"))))
-        for id, cells in values.items()
-    )
-    return Schema("table", tuple(elements))
-
-
-def terms(*entries, language=""):
-    """Each is `label/synonym/...<parent`, and its label is its id."""
-    elements = []
-    for entry in entries:
-        names, _, parent = entry.partition("<")
-        label, *synonyms = names.split("/")
-        names = (Name(label, language=language), *(Name(text, Scope.EXACT) for text in synonyms))
-        links = (Link(LinkType.PARENT, parent),) if parent else ()
-        elements.append(Element(label, Kind.CLASS, names, links=links))
-    return Schema("terms", tuple(elements))
 
 
 def test_identical_schemas_match_throughout(tables):
@@ -284,3 +257,13 @@ def test_tuning_teaches_the_encoder_the_inputs_synonyms(tmp_path, monkeypatch):
     assert likeness(str(folder)) > 0 > likeness(ENGLISH)
     with pytest.raises(askalign.InputError, match="too few"):
         match(target, target, tune=True)
+
+
+@pytest.mark.parametrize(
+    ("description", "asks"),
+    [("The day on which it was sold", True), ("", False), ("Zeitpunkt des Verkaufs", False)],
+)
+def test_the_default_model_is_only_for_columns_described_in_english(description, asks):
+    described = Schema("s", (Element("a", Kind.COLUMN, (Name("a"),), description),))
+    assert (default_model(described, described) is not None) == asks
+    assert default_model(described, terms("sale")) is None

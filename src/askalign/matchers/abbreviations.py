@@ -51,6 +51,7 @@ def fits(index: ElementIndex, ends: Ints) -> Floats:
     return group_max(fit * index.closeness[variants].prod(axis=0), pair, ends.shape[1])
 
 
+@lru_cache(maxsize=1 << 16)
 def cost(short: tuple[str, ...], long: tuple[str, ...]) -> float:
     """The cheapest way to spell `short` with one piece of each word of `long`, in order."""
     letters = "".join(short)

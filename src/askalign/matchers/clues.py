@@ -16,7 +16,7 @@ from askalign.matchers.index import ElementIndex
 from askalign.matchers.scoring import Prior
 from askalign.matchers.vectors import group_max
 from askalign.readers.ontologies.xrefs import own_ids
-from askalign.schema import DataType, Element
+from askalign.schema import DataType, Element, Scope
 from askalign.support.arrays import Floats, Ints
 
 # A clue of full strength lifts its pair to these log-odds, 0.97, or else by at least `_LEAST_LIFT`.
@@ -25,6 +25,8 @@ _SETTLED, _LEAST_LIFT = 3.5, 1.0
 _MAX_HOLDERS = 4
 # Columns with fewer different values can be equal by chance.
 _MIN_DISTINCT = 5
+# The strength of a label that is another term's exact synonym.
+_SYNONYM = 0.6
 
 
 class Clue(NamedTuple):
@@ -37,7 +39,7 @@ class Clue(NamedTuple):
 
 
 def clues(index: ElementIndex) -> Iterator[Clue]:
-    """Cross-references between terms, and columns whose contents are equal."""
+    """Cross-references and exact synonyms between terms, and columns whose contents are equal."""
     if any(element.xrefs for element in index.elements):
         ids = [
             dict(zip((element.id for element in schema), own_ids(schema), strict=True))
@@ -50,6 +52,10 @@ def clues(index: ElementIndex) -> Iterator[Clue]:
             for at, element in enumerate(index.elements)
         )
         yield Clue("cross-references", *_sharing_a_key(index, keys), penalty=5)
+    # In a large ontology, most such pairs are not in the reference: its synonyms are loose.
+    if not index.many_terms:
+        ends, strengths = _sharing_a_key(index, _labels_and_synonyms(index))
+        yield Clue("names", ends, _SYNONYM * strengths, penalty=0)
     if index.has_values.any():
         yield Clue("values", *_sharing_a_key(index, map(_contents, index.elements)), penalty=3)
 
@@ -77,6 +83,16 @@ def _sharing_a_key(index: ElementIndex, keys: Iterable[Iterable[Hashable]]) -> t
     ends = [pair for sides in shared for pair in product(*sides)]
     strengths = [1 / (len(s) * len(t)) for s, t in shared for _ in product(s, t)]
     return np.array(ends, int).reshape(-1, 2).T, np.array(strengths)
+
+
+def _labels_and_synonyms(index: ElementIndex) -> Iterator[list[Hashable]]:
+    """Keys by which a label that the other side lacks meets an exact synonym there."""
+    labels = [{index.elements[at].label.casefold() for at in side} for side in index.sides]
+    for at, element in enumerate(index.elements):
+        side, label = int(at >= index.source_count), element.label.casefold()
+        synonyms = (name.text for name in element.names if name.scope is Scope.EXACT)
+        keys: list[Hashable] = [(1 - side, s.casefold()) for s in synonyms if not s.isupper()]
+        yield keys + [(side, label)] * (label not in labels[1 - side])
 
 
 def _contents(element: Element) -> list[Hashable]:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, csr_matrix, sparray
 lazy from sparse_dot_topn import sp_matmul_topn
 
 from askalign.models.store import workers
@@ -13,6 +13,9 @@ Rows = csr_array | Floats
 
 # Pairs are compared this many at a time, which bounds memory.
 _CHUNK = 8192
+# One product of all rows is quicker while it has at most so many cells for each pair that is
+# wanted: for sparse rows, and for dense ones.
+_BLOCK_RATIO, _MAX_BLOCK = (20, 60), 10_000_000
 
 
 def matrix(rows: Ints, columns: Ints, values: Floats | float, shape: tuple[int, int]) -> csr_array:
@@ -76,6 +79,13 @@ def normalised(rows: Floats) -> Floats:
 def dots(rows: Rows, ends: Ints, others: Rows | None = None) -> Floats:
     """For each pair, the dot product of its first end's row and its second's (in `others`)."""
     others = rows if others is None else others
+    if ends.size:
+        lows, highs = ends.min(axis=1), ends.max(axis=1) + 1
+        dense = isinstance(rows, np.ndarray)
+        if (highs - lows).prod() <= min(_BLOCK_RATIO[dense] * ends.shape[1], _MAX_BLOCK):
+            block = rows[lows[0] : highs[0]] @ others[lows[1] : highs[1]].T
+            block = block.toarray() if isinstance(block, sparray) else block
+            return block[*(ends - lows[:, None])].astype(np.float32)
     products = np.zeros(ends.shape[1], np.float32)
     for start in range(0, len(products), _CHUNK):
         first, second = ends[:, start : start + _CHUNK]

@@ -39,9 +39,11 @@ class WordAlignment:
         self.variants, self._idf = variants, idf
         places, pair = cross_parts(starts, variants)
         size = max(len(idf), 1)
-        distinct, self._which = np.unique([size, 1] @ words[places], return_inverse=True)
+        # For each two words that face each other, their place in `facing`.
+        distinct, self.which = np.unique([size, 1] @ words[places], return_inverse=True)
         # Every two words that face each other anywhere, once.
         self.facing: Ints = np.stack(np.divmod(distinct, size))
+        self._which = self.which
         self.sides = []
         for own, own_places in zip(variants, places, strict=True):
             lengths = np.diff(starts)[own]
@@ -55,7 +57,7 @@ class WordAlignment:
 
         `likeness` is for `facing`; `floors` are the least that each side's words are explained.
         """
-        count, likeness = self.variants.shape[1], likeness.astype(np.float32)[self._which]
+        count, likeness = self.variants.shape[1], likeness.astype(np.float32)[self.which]
         shares, worst = [], np.ones(count, np.float32)
         for side, floor in zip(self.sides, floors, strict=True):
             explained = np.maximum(group_max(likeness, side.slots, len(side.words)), floor)

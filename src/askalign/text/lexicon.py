@@ -40,6 +40,8 @@ class Lexicon:
 
     def spelt_out(self, words: Words) -> Words:
         """`cust dob` becomes `customer date of birth`."""
+        if words[1:] and words[-1] == "no" and "yes" not in words:
+            words = (*words[:-1], "number")
         return tuple(part for word in words for part in self._full.get(word, (word,)))
 
     def plain(self, words: Words) -> Words:
@@ -77,4 +79,6 @@ def related_words() -> dict[str, list[str]]:
 
 @cache
 def lexicon() -> Lexicon:
-    return Lexicon(Path(__file__).with_suffix(".txt").read_text(encoding="utf-8"))
+    # A foreign word is spelt out in English, as a short form is.
+    files = (Path(__file__).with_name(name) for name in ("glossary.txt", "lexicon.txt"))
+    return Lexicon("\n".join(file.read_text(encoding="utf-8") for file in files))

@@ -19,10 +19,12 @@ from askalign.questions import (
     Unit,
     Verifier,
 )
-from askalign.schema import Element
+from askalign.schema import Element, Kind, Schema
+from askalign.text.segmentation import is_english
+from askalign.text.tokens import split
 from askalign.verifiers.prompts import EXAMPLES, Prompt, ShortPrompt, about_columns
 
-DEFAULT_MODEL = "google/flan-t5-large"
+DEFAULT_MODEL = "google/flan-t5-base"
 # These run without PyTorch. Their trust, for columns and for terms, is set near what they prove
 # worth on doubtful pairs (`python -m benchmarks prompts`). It is held tightly, because their
 # mistakes resemble the matchers', and a run would take that agreement for skill.
@@ -34,6 +36,24 @@ EMBEDDED = {
 _UNMEASURED_PROMPT = Trust(0.3, 0.15)
 # Flan-T5's vocabulary has no letters beyond these.
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
+
+
+def default_model(source: Schema, target: Schema) -> str | None:
+    """The model to ask when the user names no verifier, if any earns its download for this job.
+
+    It does where both sides describe their columns in English
+    (`python -m benchmarks local-model`).
+    """
+
+    def described(schema: Schema) -> bool:
+        columns = [element for element in schema if element.kind is Kind.COLUMN]
+        descriptions = [column.description for column in columns if column.description]
+        # The model reads only English, and other languages need a large encoder already.
+        words = {word for text in descriptions for word in split(text.lower())}
+        english = sum(map(is_english, words)) > len(words) / 2
+        return english and len(descriptions) > len(columns) / 2
+
+    return DEFAULT_MODEL if described(source) and described(target) else None
 
 
 @lru_cache(maxsize=1)

@@ -10,6 +10,7 @@ from askalign.alignment import COMPETITION
 from askalign.matchers.candidates import Candidates, Estimate, Features
 from askalign.matchers.features import (
     abbreviations,
+    analogies,
     base_rate,
     fields,
     labels,
@@ -46,6 +47,7 @@ CONTEXTUAL: list[tuple[str, Callable[[Candidates, Estimate], Features]]] = [
     ("structure", structure.compare),
     ("tables", tables.in_context),
     ("names", names.substitutions),
+    ("names", analogies.compare),
     (COMPETITION, rivals.contest),
     (COMPETITION, rivals.by_end),
     (BASE_RATE, rivals.overlap),

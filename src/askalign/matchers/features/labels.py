@@ -27,7 +27,8 @@ def compare(candidates: Candidates) -> Features:
     worded = [[word for word in label if not word.isdecimal()] or [""] for label in plain]
     bags = counted(Counter(set(label)) for label in plain)
     weighted = bags.multiply(idf(bags)).tocsr()
-    covered = dots(bags, ends, weighted) / (weighted.sum(axis=1)[ends] + 1e-9)
+    in_common, totals = dots(bags, ends, weighted), weighted.sum(axis=1)[ends] + 1e-9
+    covered = in_common / totals
     shared = np.minimum(*(bags[side].sum(axis=0) for side in index.sides)) > 0
     on_both = weighted @ shared
     names = candidates.profiles.names
@@ -35,19 +36,21 @@ def compare(candidates: Candidates) -> Features:
     explained = alignment.explain(word_likeness(candidates.profiles, alignment.facing))
     heads = embed([label[-1] for label in worded])
     same = numbered(written)[0][ends]
-    return {
-        "same label as written": 1.0 * ((same[0] == same[1]) & (covered[0] > 0)),
+    trigrams = tf_idf(ngrams([f" {text} " for text in bare], 3))
+    letters = np.array(bare, object)[ends]
+    similarities = {
         "meaning of bare labels": dots(embed(bare), ends),
-        "trigrams of bare labels": dots(tf_idf(ngrams([f" {text} " for text in bare], 3)), ends),
-        "beginnings of labels": cpdist(
-            *np.array(bare, object)[ends], scorer=JaroWinkler.similarity
-        ),
+        "trigrams of bare labels": dots(trigrams, ends),
+        "beginnings of labels": cpdist(*letters, scorer=JaroWinkler.similarity),
         "words in common, of one": covered.max(axis=0),
         "words in common, of both": covered.min(axis=0),
         "meaning of last words": dots(heads, ends),
-        # A word that the other side has too, but in other names, points to those.
-        "words used elsewhere": -(on_both[ends].sum(axis=0) - 2 * dots(bags, ends, weighted))
-        / (weighted.sum(axis=1)[ends].sum(axis=0) + 1e-9),
         "source's words explained": explained.of_source,
         "target's words explained": explained.of_target,
+    }
+    # A word that the other side has too, but in other names, points to those.
+    elsewhere = on_both[ends].sum(axis=0) - 2 * in_common
+    return {name: candidates.or_abbreviated(value) for name, value in similarities.items()} | {
+        "same label as written": 1.0 * ((same[0] == same[1]) & (in_common > 0)),
+        "words used elsewhere": -elsewhere / totals.sum(axis=0),
     }

@@ -26,6 +26,7 @@ from askalign.text.tokens import split, stems
 UNRELATED_COSINE = 0.3
 # Above this cosine, two names are usually paraphrases.
 CLOSE_COSINE = 0.7
+_VAGUE = {(word,) for word in ("type", "kind", "class", "code", "group", "mode", "level", "value")}
 # How well a word explains one that merely can stand for it, as `memo` does `note`.
 RELATED_WORDS = 0.65
 
@@ -69,6 +70,13 @@ def compare(candidates: Candidates) -> Features:
         features |= _beside_names(
             candidates, "values", samples, paired=both(present, ends), either=~both(~present, ends)
         )
+        # A name such as `type` says nothing of what is sorted into types. Only the values do.
+        vague = np.array(
+            [stems(label) in _VAGUE for label in candidates.profiles.tables.bare_labels]
+        )
+        unlike = np.clip(2 - 2 * dots(samples, ends) / CLOSE_COSINE, 0, 1)
+        apart = dots(candidates.profiles.values.counts, ends) == 0
+        features["vague names, other values"] = -unlike * apart * both(vague & present, ends)
     return features
 
 

@@ -37,7 +37,10 @@ def compare(candidates: Candidates, estimate: Estimate) -> Features:
 
     range_ = index.links(LinkType.RANGE)
     disjoint = index.links(LinkType.DISJOINT)
-    lineage = above + own
+    # A part of something may well be of a class that is disjoint from it.
+    is_a = index.links(LinkType.PARENT, LinkType.DOMAIN).sign()
+    kinds = (is_a + is_a @ (is_a + is_a @ is_a)).sign()
+    lineage = kinds + own
     ranges = agreement("ranges", (range_ + range_ @ up + index.links(LinkType.FOREIGN_KEY)).sign())
     ancestors = agreement("ancestors", above)
     own_meanings = estimate.features["own meanings explained"]
@@ -50,8 +53,8 @@ def compare(candidates: Candidates, estimate: Estimate) -> Features:
         "own meanings and ancestors match": ancestors["ancestors match"] * own_meanings**2,
         "siblings match": _siblings(up, pairs, ends, probabilities * likely),
         "matched ancestors are disjoint": -np.minimum(
-            dots(above @ pairs @ (disjoint + disjoint.T), ends, lineage)
-            + dots(lineage @ (disjoint + disjoint.T) @ pairs, ends, above),
+            dots(kinds @ pairs @ (disjoint + disjoint.T), ends, lineage)
+            + dots(lineage @ (disjoint + disjoint.T) @ pairs, ends, kinds),
             1,
         ),
     }

@@ -21,11 +21,13 @@ def compare(candidates: Candidates) -> Features:
     tables, embeddings = profiles.tables, profiles.embeddings
     if not index.are(Kind.COLUMN).any():
         return {}
+    # A flat file's key is not known, which does not make it none.
+    keyed = (np.bincount(tables.of, tables.primary, len(tables)) > 0)[tables.of[ends]].all(axis=0)
     primary = tables.primary[ends]
     foreign = (tables.identified != NO_TABLE)[ends] & ~primary
     features = {
         "both are primary keys": 1.0 * primary.all(axis=0),
-        "one primary key": -1.0 * (primary[0] != primary[1]),
+        "one primary key": -1.0 * keyed * (primary[0] != primary[1]),
         "both are foreign keys": 1.0 * foreign.all(axis=0),
         "one foreign key": -1.0 * (foreign[0] != foreign[1]),
     }

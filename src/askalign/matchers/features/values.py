@@ -12,7 +12,6 @@ from askalign.schema import DataType, Element, Kind, Values
 from askalign.support.arrays import Floats, Ints, Mask
 
 _NUMERIC = (DataType.INTEGER, DataType.NUMBER)
-_FILL = ("empty source", "empty target", "constant column")
 _OVERLAPS = ("trigrams of values", "values contained")
 _DIFFERENCES = (
     *_OVERLAPS,
@@ -25,6 +24,10 @@ _DIFFERENCES = (
 )
 # Rare values in common in one column of this many settle that the data is shared.
 _SHARED_DATA = 6
+# A smaller sample says proportionally less of its population.
+_TELLING_ROWS = 30
+# The cosine of trigrams that the same values keep, however they are misspelt.
+_MISSPELT = 0.7
 _QUANTILES = np.linspace(0.05, 0.95, 10)
 # Letters and words are read from this many values, cut to this length.
 _SAMPLE, _LETTERS = 200, 60
@@ -35,10 +38,10 @@ def compare(candidates: Candidates) -> Features:
     index, profiles, ends = candidates.index, candidates.profiles.values, candidates.ends
     elements = index.elements
     sampled = index.has_values & ~profiles.permitted
-    features = _fill(candidates, sampled)
-    both = sampled[ends].all(axis=0)
+    fill = _fill(candidates, sampled)
+    both = sampled[ends].all(axis=0) & ~profiles.row_numbers[ends].all(axis=0)
     if not both.any():
-        return features
+        return fill
 
     present = (profiles.counts > 0).astype(np.float32)
     distinct = np.maximum(np.diff(present.indptr), 1)
@@ -51,7 +54,7 @@ def compare(candidates: Candidates) -> Features:
         for values in profiles.values
     ]
     overlap = dots(profiles.rare_values, ends)
-    features |= {
+    features = {
         "values in common": np.sqrt(overlap),
         "values contained": shared / distinct[ends].min(axis=0),
         "rare values in common": worded[ends].all(axis=0)
@@ -73,7 +76,13 @@ def compare(candidates: Candidates) -> Features:
     alike = _shared_data(candidates, features)
     for name in _DIFFERENCES:
         features[f"{name}, in shared data"] = alike * (features[name] - (name in _OVERLAPS) * both)
-    return {name: both * f if name not in _FILL else f for name, f in features.items()}
+    # Values that repeat within each column would turn up in the other too, if only misspelt.
+    repeating = _coverage(profiles)[ends].min(axis=0)
+    apart = np.clip(1 - features["trigrams of values"] / _MISSPELT, 0, 0.5) * 2
+    features["other population, in shared data"] = (
+        alike * repeating * apart * features["same population"]
+    )
+    return fill | {name: both * feature for name, feature in features.items()}
 
 
 def _fill(candidates: Candidates, sampled: Mask) -> Features:
@@ -95,12 +104,11 @@ def _shared_data(candidates: Candidates, features: Features) -> Floats:
 
     Two columns that overlap in many different values are a sign of it; `yes` and `no` are none.
     """
-    index, ends = candidates.index, candidates.ends
-    variety = np.minimum(
-        np.log(np.maximum(np.diff(candidates.profiles.values.counts.indptr), 1)) / 2, 1
-    )
-    overlap = features["values in common"] ** 2 * variety[ends].min(axis=0)
-    best = np.sort(group_max(overlap, ends[0], len(index)))
+    index, ends, counts = candidates.index, candidates.ends, candidates.profiles.values.counts
+    variety = np.minimum(np.log(np.maximum(np.diff(counts.indptr), 1)) / 2, 1)
+    telling = variety * np.minimum(counts.sum(axis=1) / _TELLING_ROWS, 1)
+    overlap = features["values in common"] ** 2 * (1 + features["same population"]) ** 2
+    best = group_max(overlap * telling[ends].min(axis=0), ends[0], len(index))
     columns = min(index.has_values[side].sum() for side in index.sides)
     shared: Floats = np.minimum(_SHARED_DATA * best.sum() / (min(columns, 20) + 2), 1)
     return shared

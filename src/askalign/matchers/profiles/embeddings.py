@@ -1,6 +1,7 @@
 """Sentence embeddings of every element's words, names and description."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,7 @@ from askalign.matchers.vectors import (
     numbered,
     tf_idf,
 )
-from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
+from askalign.models.encoder import ENGLISH, MULTILINGUAL, Encoder, load_encoder
 from askalign.models.tuning import tuned
 from askalign.schema import Kind
 from askalign.support.arrays import Floats, Ints, Mask
@@ -32,17 +33,23 @@ _FOREIGN_SHARE = 0.2
 _FOREIGN_WORDS = 0.45
 
 
+def job_encoder(index: ElementIndex, encoder: str | None, *, tune: bool) -> Encoder:
+    """The named encoder, or else the one for the job's languages, tuned if asked."""
+    english = all(_language(index, side) == "en" for side in index.sides)
+    model = encoder or (ENGLISH if english else MULTILINGUAL)
+    return load_encoder(tuned(model, synonym_triplets(*index.schemas)) if tune else model)
+
+
 class Embeddings:
     def __init__(
         self, index: ElementIndex, names: NameProfiles, encoder: str | None, *, tune: bool
     ) -> None:
-        self.index, self.names = index, names
+        self.index = index
         self.languages = languages = [_language(index, side) for side in index.sides]
         self.translated = languages[0] != languages[1]
-        model = encoder or (ENGLISH if languages == ["en"] * 2 else MULTILINGUAL)
-        self.embed = load_encoder(
-            tuned(model, synonym_triplets(*index.schemas)) if tune else model
-        ).embed
+        self._encoder = job_encoder(index, encoder, tune=tune)
+        # A label is often also a word, or a bare label.
+        self._vectors: dict[str, Floats] = {}
         self.described: Mask = np.array([bool(element.description) for element in index.elements])
         # Stems have lost their accents, which a multilingual encoder needs.
         spellings = {
@@ -69,6 +76,16 @@ class Embeddings:
         self.of_variants = self.embed([index.variants[at].text for at in np.flatnonzero(used)])
         self.starts: Ints = np.r_[0, np.cumsum(used)][index.starts]
         self.of_elements = normalised(index.variant_weights(used) @ self.of_variants)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for each text in lower case, and zeros for an empty one."""
+        if new := [text for text in dict.fromkeys(["", *texts]) if text not in self._vectors]:
+            vectors = self._encoder.embed(new)
+            if self.languages != ["en"] * 2:
+                # Multilingual encoders mind case, and know a German noun only with its capital.
+                vectors = normalised(vectors + self._encoder.embed([text.title() for text in new]))
+            self._vectors.update(zip(new, vectors, strict=True))
+        return np.array([self._vectors[text] for text in ["", *texts]])[1:]
 
     @cached_property
     def of_descriptions(self) -> Floats:

@@ -22,7 +22,9 @@ SHARING = "sharing"
 MOST_SHARING = 0.5
 
 # Each has its own weights, since the same score means more in one than in another.
-SITUATIONS = ("translated terms", "properties", "many classes", "classes")
+SITUATIONS = ("translated terms", "properties", "many classes", "few classes", "classes")
+# With no more terms than this on a side, a pair has too few rivals for beating them to mean much.
+FEW_TERMS = 20
 
 # For each kind of evidence and measure, a weight in each situation.
 type Weights = Mapping[tuple[str, str], Floats]
@@ -86,5 +88,6 @@ def situations_of(candidates: Candidates) -> Ints:
         embeddings.foreign(ends),
         both(candidates.index.are(Kind.PROPERTY), ends),
         np.full(len(candidates), embeddings.by_words),
+        np.full(len(candidates), max(candidates.sizes) <= FEW_TERMS),
     ]
     return np.select(situations, range(len(situations)), len(situations))
