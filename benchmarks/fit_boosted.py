@@ -38,7 +38,11 @@ BOOSTING = {
     "verbose": -1,
 }
 # What is known without the suites, which have few such pairs.
-LEAST_WEIGHTS = {"vague names, other values": 3.5, "opposite words": 1.5}
+LEAST_WEIGHTS = {
+    "vague names, other values": 3.5,
+    "opposite words": 1.5,
+    "only a number in common": 1.5,
+}
 # Penalties on the squares of the weights of evidence, and of circumstances.
 RIDGE, CIRCUMSTANCE_RIDGE = 3.0, 9.0
 # Plainly false pairs are most of the rows and teach little. A false pair is sampled with this

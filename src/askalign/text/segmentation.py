@@ -122,7 +122,7 @@ def expander(familiar: Collection[str]) -> Callable[[str], str]:
 def foreign_share(words: set[str]) -> float:
     """The share of the longer words that are neither English nor short for an English word.
 
-    >>> foreign_share({"betrag", "kontostand", "buchung"}), foreign_share({"descr", "cstmr"})
+    >>> foreign_share({"waterloop", "oever", "bedekking"}), foreign_share({"descr", "cstmr"})
     (0.75, 0.0)
     """
     spoken = {

@@ -33,6 +33,8 @@ EMBEDDED = {
     "google/flan-t5-base": (Trust(0.65, 0.1, -2.4), Trust(0.1, 0.05, -0.5)),
     "google/flan-t5-large": (Trust(0.75, 0.1, -1.0, 0.4), Trust(0.25, 0.05, 0.4)),
 }
+# Of the words in English descriptions, at least this share are common ones.
+_ENGLISH_SHARE = 0.7
 _UNMEASURED_PROMPT = Trust(0.3, 0.15)
 # Flan-T5's vocabulary has no letters beyond these.
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
@@ -49,8 +51,8 @@ def default_model(source: Schema, target: Schema) -> str | None:
         columns = [element for element in schema if element.kind is Kind.COLUMN]
         descriptions = [column.description for column in columns if column.description]
         # The model reads only English, and other languages need a large encoder already.
-        words = {word for text in descriptions for word in split(text.lower())}
-        english = sum(map(is_english, words)) > len(words) / 2
+        words = {word for text in descriptions for word in split(text.lower()) if word[2:]}
+        english = sum(map(is_english, words)) > _ENGLISH_SHARE * len(words)
         return english and len(descriptions) > len(columns) / 2
 
     return DEFAULT_MODEL if described(source) and described(target) else None

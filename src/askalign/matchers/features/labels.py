@@ -7,12 +7,15 @@ from rapidfuzz.distance import JaroWinkler
 from rapidfuzz.process import cpdist
 
 from askalign.matchers.candidates import Candidates, Features
-from askalign.matchers.features.meaning import word_likeness
+from askalign.matchers.features.meaning import UNRELATED_COSINE, word_likeness
 from askalign.matchers.vectors import counted, dots, idf, ngrams, numbered, tf_idf
 from askalign.matchers.word_alignment import WordAlignment
 from askalign.schema import Kind
 from askalign.text.lexicon import lexicon
 from askalign.text.tokens import phrase, stems
+
+# Labels with this cosine have more in common than their number.
+_RELATED_COSINE = 0.5
 
 
 def compare(candidates: Candidates) -> Features:
@@ -48,9 +51,15 @@ def compare(candidates: Candidates) -> Features:
         "source's words explained": explained.of_source,
         "target's words explained": explained.of_target,
     }
+    # `sales 2020` is not `rainfall 2020`.
+    numerals = names.numerals[index.starts[ends]]
+    numbered_alike = (numerals[0] == numerals[1]) & (numerals[0] != 0)
+    rest = dots(embed([" ".join(label) for label in worded]), ends)
+    unrelated = np.clip((_RELATED_COSINE - rest) / (_RELATED_COSINE - UNRELATED_COSINE), 0, 1)
     # A word that the other side has too, but in other names, points to those.
     elsewhere = on_both[ends].sum(axis=0) - 2 * in_common
     return {name: candidates.or_abbreviated(value) for name, value in similarities.items()} | {
         "same label as written": 1.0 * ((same[0] == same[1]) & (in_common > 0)),
+        "only a number in common": -unrelated * numbered_alike * (1 - candidates.abbreviated),
         "words used elsewhere": -elsewhere / totals.sum(axis=0),
     }

@@ -107,6 +107,8 @@ def overlap(candidates: Candidates, estimate: Estimate) -> Features:
     )
     unlike = 1 - likeness
     matched = probabilities[lead > 0].sum() / max(min(sizes), 1)
+    # The last columns left always favour each other, and are seldom partners for that.
+    clarity *= not candidates.index.are(Kind.COLUMN).any()
     return {
         "share matched": np.full(len(candidates), min(matched, 1) - 0.4),
         "unlike names: leftovers have clear favourites": unlike * 3 * clarity,
