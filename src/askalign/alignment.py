@@ -16,6 +16,8 @@ EVIDENCE = "evidence"
 COMPETITION = "competition"
 # What answers about other pairs have shown of how much of the job matches.
 OVERLAP = "overlap"
+# Given pairs with this many for each source are a list of candidates, and no mapping.
+CANDIDATES_PER_SOURCE = 3
 
 
 class Correspondence(NamedTuple):

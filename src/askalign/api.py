@@ -3,8 +3,10 @@
 import math
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from askalign.alignment import CANDIDATES_PER_SOURCE, Pair
 from askalign.errors import InputError
 from askalign.inference.calibration import Calibrator, calibrate, face_value
 from askalign.loop.aligner import Aligner
@@ -14,6 +16,8 @@ from askalign.loop.result import JobResult
 from askalign.loop.verifiers import make_verifiers
 from askalign.proposals.proposal import Proposer
 from askalign.questions import Budget
+from askalign.relations.coherence import Coherence
+from askalign.schema import Relation, Schema
 lazy from askalign.inference.ranking.subsets import Selector
 lazy from askalign.proposals.from_pairs import FaceValue
 lazy from askalign.proposals.from_results import Reranking
@@ -119,24 +123,39 @@ def verify(
         if options.get("prompt") not in (None, "concept"):
             raise InputError("context belongs to the concept prompt: leave out the other prompt")
         options["prompt"] = ConceptPrompt(context=True)
-    given = MappingSet.read(pairs, "the pairs", read_candidates)
-    if not given.rows:
-        raise InputError(f"{given.name}: holds no pairs")
     source, target = read_schema(source), read_schema(target)
+    links = MappingSet.read(pairs, "the pairs", read_candidates)
+    given = links
+    if not JobOptions(**options).all_relations(source):
+        given = links._replace(rows=[row for row in links.rows if row.relation is Relation.EXACT])
+    if not given.rows:
+        kind = "equivalences; add --relations all" if links.rows else "pairs"
+        raise InputError(f"{given.name}: holds no {kind}")
     if face_value:
-        options["verifier"] = options.get("verifier") or "local"
-        return start(
-            source,
-            target,
-            propose=FaceValue(given, threshold),
-            calibrator=_calibrator(at_face_value=True, accuracy=None),
-            default_budget=Budget(math.inf),
-            **options,
-        ).alignment()
-    propose = default_proposer(
-        JobOptions(**options), source, target, only=given, threshold=threshold
-    )
-    return start(source, target, propose=propose, **options).alignment()
+        options |= {
+            "verifier": options.get("verifier") or "local",
+            "propose": FaceValue(given, threshold),
+            "calibrator": _calibrator(at_face_value=True, accuracy=None),
+            "default_budget": Budget(math.inf),
+        }
+    else:
+        job = JobOptions(**options)
+        options["propose"] = default_proposer(job, source, target, only=given, threshold=threshold)
+    result = start(source, target, **options).alignment()
+    notes = _conflicts(links, source, target)
+    if others := len(links.rows) - len(given.rows):
+        notes.append(f"Left out {others:,} links that are not equivalences; see --relations.")
+    return replace(result, notes=(*result.notes, *notes))
+
+
+def _conflicts(links: MappingSet, source: Schema, target: Schema) -> list[str]:
+    """Where a mapping, as its file states it, makes the merged hierarchies incoherent."""
+    rows = [row for row in links.resolve(source, target) if row.match]
+    # A list of candidates, several for each source, is not meant to hold together.
+    if len(rows) >= CANDIDATES_PER_SOURCE * len({row.source for row in rows}):
+        return []
+    stated = [Pair(*row[:2], 1.0, chosen=True, relation=row.relation) for row in rows]
+    return Coherence(source, target).conflicts(stated)
 
 
 def start(

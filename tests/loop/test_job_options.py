@@ -2,6 +2,9 @@ import pytest
 
 import askalign
 from askalign.alignment import Correspondence
+from askalign.loop.options import JobOptions
+from askalign.loop.verifiers import make_verifiers
+from askalign.schema import Element, Kind, Name, Schema
 from tests.synthetic import columns
 
 
@@ -59,3 +62,35 @@ def test_a_programs_own_guesses_teach_nothing(tables, tmp_path):
     askalign.match(*tables[:2], verifier="none").write(tmp_path / "guessed.tsv")
     with pytest.raises(askalign.InputError, match="that a person has confirmed"):
         askalign.match(*tables[:2], verifier="none", learn_from=tmp_path / "guessed.tsv")
+
+
+def test_a_local_model_is_asked_by_default_only_where_it_helps(tables):
+    def described(name):
+        element = Element("fee", Kind.COLUMN, (Name("fee"),), "the price that the customer paid")
+        return Schema(name, (element,))
+
+    def defaults(source, target):
+        return [verifier.name for verifier, _ in make_verifiers(JobOptions(), source, target)]
+
+    assert defaults(*map(askalign.read_schema, tables[:2])) == []
+    assert defaults(described("a"), described("b")) == ["local:google/flan-t5-base"]
+
+
+def test_verify_judges_links_of_every_relation_and_names_their_conflicts(tmp_path):
+    (tmp_path / "a.csv").write_text("code,label,parent\nA1,tool,\nA2,saw,A1\n")
+    (tmp_path / "b.csv").write_text("code,label,parent\nB1,tool,\nB2,saw,B1\n")
+    lists = [askalign.InputFile(tmp_path / name, "terms") for name in ("a.csv", "b.csv")]
+
+    def audit(second):
+        (tmp_path / "m.csv").write_text(f"source,target,relation\nA2,B1,exact\n{second}\n")
+        return askalign.verify(*lists, tmp_path / "m.csv")
+
+    def conflicts(result):
+        return [note for note in result.notes if "equivalent to its parent" in note]
+
+    assert len(audit("A1,B2,broader").candidates) == 2
+    assert conflicts(audit("A1,B2,broader"))
+    assert not conflicts(audit("A1,B2,narrower"))
+    assert len(askalign.verify(*lists, tmp_path / "m.csv", relations="exact").candidates) == 1
+    with pytest.raises(askalign.InputError, match="--relations exact"):
+        askalign.match(*lists, verifier="local")

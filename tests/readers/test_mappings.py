@@ -55,9 +55,10 @@ def test_formats(file, name, text, pairs):
     assert read_mapping(file(name, text)) == pairs
 
 
-def test_only_equivalences_are_candidates(file, caplog):
-    assert read_candidates(file("m.csv", SSSOM)) == SSSOM_PAIRS[:2]
-    assert "m.csv: left out links that are not equivalences: 1" in caplog.text
+def test_candidates_are_the_links_of_every_relation(file):
+    rows = read_candidates(file("m.csv", SSSOM))
+    assert rows[:2] == SSSOM_PAIRS[:2]
+    assert [row.relation for row in rows[2:]] == ["broader"]
 
 
 def test_sssom_metadata_in_a_file_of_its_own(file):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from askalign.alignment import Alignment, Pair
+from askalign.alignment import CANDIDATES_PER_SOURCE, Alignment, Pair
 from askalign.cli.terminal import counted, plain, say, table
 from askalign.matchers.table_pairs import table_pairs
 from askalign.questions import Budget, Cost, Unit
@@ -42,7 +42,10 @@ def show_pairs(alignment: Alignment, output: Output) -> None:
         (alignment.target, alignment.unmatched_targets),
     ):
         if left:
-            titles = [e.title + " (required)" * e.required for e in left]
+            # Only a target's required columns block a load.
+            blocking = schema is alignment.target
+            left = left if blocking else sorted(left, key=lambda element: element.id)
+            titles = [e.title + " (required)" * (blocking and e.required) for e in left]
             say(f"Unmatched in {schema.name}: {_some(titles)}")
 
 
@@ -68,7 +71,7 @@ def show_verdicts(alignment: Alignment, output: Output) -> None:
     """An audit: the most doubtful first. Beside an accepted pair, rejected rivals come last."""
     served = {pair.source for pair in alignment}
     sources = {pair.source for pair in alignment.candidates}
-    if len(alignment.candidates) < 3 * len(sources):
+    if len(alignment.candidates) < CANDIDATES_PER_SOURCE * len(sources):
         pairs = list(reversed(alignment.candidates))
     else:
         # Many candidates each: most are meant to be wrong, so doubt is nearness to even odds.

@@ -19,7 +19,6 @@ from askalign.loop.explanation import (
 )
 from askalign.loop.posterior import RELATIONS, Posterior
 from askalign.matchers.table_pairs import TablePair, table_pairs
-from askalign.proposals.proposal import Proposal
 from askalign.questions import Side
 from askalign.relations.coherence import Coherence
 lazy from askalign.writers import columns, to_html, write
@@ -89,8 +88,9 @@ def result(
     )
     rows = zip(*(column[order].tolist() for column in columns), strict=True)
     # Quicker than calling Pair, which counts when a page waits for every candidate.
-    pairs = [tuple.__new__(Pair, row) for row in rows]
-    candidates, incoherent = _coherent(pairs, proposal, coherence)
+    candidates = [tuple.__new__(Pair, row) for row in rows]
+    weaken = proposal.relations is not None
+    incoherent = _repaired(candidates, coherence, weaken=weaken) if proposal.open_ended else ()
     return JobResult(
         source=proposal.source,
         target=proposal.target,
@@ -121,20 +121,10 @@ def result(
     )
 
 
-def _coherent(
-    candidates: list[Pair], proposal: Proposal, coherence: Coherence
-) -> tuple[Sequence[Pair], Sequence[str]]:
-    """A result of our own is repaired. A mapping under audit only has its conflicts named."""
-    if proposal.open_ended:
-        chosen = [at for at, pair in enumerate(candidates) if pair.chosen]
-        repaired, notes = coherence.repair(
-            [candidates[at] for at in chosen], weaken=proposal.relations is not None
-        )
-        for at, pair in zip(chosen, repaired, strict=True):
-            candidates[at] = pair
-        return candidates, notes
-    # A list of candidates, several for each source, is not meant to hold together.
-    is_mapping = len(candidates) < 3 * len({pair.source for pair in candidates})
-    if proposal.given or not is_mapping:
-        return candidates, coherence.conflicts(candidates)
-    return candidates, coherence.conflicts([pair._replace(chosen=True) for pair in candidates])
+def _repaired(candidates: list[Pair], coherence: Coherence, *, weaken: bool) -> Sequence[str]:
+    """Drop or weaken the chosen links that make the hierarchies incoherent. Returns notes."""
+    chosen = [at for at, pair in enumerate(candidates) if pair.chosen]
+    repaired, notes = coherence.repair([candidates[at] for at in chosen], weaken=weaken)
+    for at, pair in zip(chosen, repaired, strict=True):
+        candidates[at] = pair
+    return notes

@@ -18,7 +18,6 @@ from askalign.readers.mappings.review_sheet import check_version, read_review
 from askalign.readers.mappings.sssom import SssomSet, is_sssom, read_sssom
 from askalign.readers.mappings.tables import Table, read_tables
 from askalign.readers.tables.marks import has_cell_notes, has_struck_text
-from askalign.schema import Relation
 from askalign.support.progress import logger
 
 type File = str | os.PathLike[str]
@@ -47,13 +46,9 @@ def read_mapping(path: File) -> list[Correspondence]:
 
 
 def read_candidates(path: File) -> list[Correspondence]:
-    """The possible equivalences in a mapping file, or all that a Bio-ML file offers."""
+    """The pairs in a mapping file, or all that a Bio-ML file offers."""
     rows = read_contents(Path(path), candidates=True).rows
-    pairs = [row for row in rows if row.source and row.target]
-    exact = [row for row in pairs if row.relation is Relation.EXACT]
-    if others := len(pairs) - len(exact):
-        logger.warning("note: %s: left out links that are not equivalences: %d", path, others)
-    return exact
+    return [row for row in rows if row.source and row.target]
 
 
 def read_contents(path: Path, *, candidates: bool = False) -> Contents:
