@@ -93,5 +93,5 @@ class Chat:
         if receipt.answered < receipt.asked:
             said += " The lines of the others are missing, cut or name nothing in the prompt."
         if prompt := self.ask():
-            return f"{said} More is worth asking: the next prompt is about {prompt.sources:,}."
+            return f"{said} More is worth asking: the next prompt has {prompt.sources:,} sources."
         return f"{said} Nothing is left to ask."

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
@@ -193,3 +194,9 @@ def test_no_message_shows_the_password(postgres_port):
         with pytest.raises(InputError, match=cause) as caught:
             read_schema(url)
         assert "hunter2" not in str(caught.value)
+
+
+def test_a_missing_driver_is_named(monkeypatch, postgres_port):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(InputError, match=r"install 'psycopg\[binary\]'"):
+        read_schema(f"postgresql://test@127.0.0.1:{postgres_port}/postgres")

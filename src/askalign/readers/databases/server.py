@@ -71,7 +71,9 @@ def connected(address: str, *, read_only: bool = True) -> Iterator[sa.Connection
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")
             yield connection
     except ImportError as error:
-        raise InputError(f"{_shown(url)}: install the database's driver ({error})") from None
+        # Without its extra, psycopg would next ask for a library of the system.
+        driver = "'psycopg[binary]'" if error.name == "psycopg" else "the database's driver"
+        raise InputError(f"{_shown(url)}: install {driver} ({error})") from None
     except sa.exc.SQLAlchemyError as error:
         cause = " ".join(str(getattr(error, "orig", error)).split())
         for secret in filter(None, (url.password, *url.normalized_query.get("password", ()))):
