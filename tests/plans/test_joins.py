@@ -122,6 +122,10 @@ def test_a_flat_file_fills_two_tables_and_their_link(job, same_in_sql):
     assert lines("out/film.csv")[1:] == ["1,A", "2,B", "3,C", "4,D"]
     assert lines("out/genre.csv")[1:] == ["1,war", "2,noir"]
     assert lines("out/film_genre.csv")[1:] == ["1,1", "2,1", "3,1", "3,2"]
+    films = {"id": "12345", "title": "ABCCD", "kind": ["war", "war", "war", "noir", "war"]}
+    job(films, ddl, "title=film.title, kind=genre.name").apply("out/")
+    assert lines("out/film.csv")[1:] == ["1,A", "2,B", "3,C", "4,C", "5,D"]
+    assert lines("out/film_genre.csv")[1:] == ["1,1", "2,1", "3,1", "4,2", "5,1"]
 
 
 def test_a_key_that_means_something_is_not_renumbered(job):

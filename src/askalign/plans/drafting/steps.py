@@ -178,12 +178,22 @@ def _referrers(draft: _Draft, drafts: list[_Draft]) -> list[_Draft]:
     return [d for d in drafts if any(r.table == draft.target.name for r in d.target.references)]
 
 
+def _is_repeated(draft: _Draft, referrers: list[_Draft]) -> bool:
+    """A flat file repeats its customer on each of that customer's orders."""
+    beside = [d for d in referrers if d.base is draft.base and d.target is not draft.target]
+    if not beside or any(other.sources for other in beside) or not key_of(draft.base):
+        return bool(beside)
+    # Of a link's two ends, the genre repeats. Films that have a key and look alike are two films.
+    cells = (column.cells for placed in draft.sources.values() for _, column in placed)
+    rows = list(zip(*cells, strict=False))
+    return 2 * len(set(rows)) <= len(rows)
+
+
 def _make_key(draft: _Draft, drafts: list[_Draft]) -> None:
     """Give the table new keys if the source has none that fit, and say what stands for a row."""
     target = draft.target
     referrers = _referrers(draft, drafts)
-    # A flat file repeats its customer on each of that customer's orders.
-    draft.distinct = any(d.base is draft.base and d.target is not target for d in referrers)
+    draft.distinct = _is_repeated(draft, referrers)
     if len(target.primary_key) != 1:
         return
     key = target.columns[target.primary_key[0]]
