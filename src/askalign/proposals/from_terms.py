@@ -104,14 +104,14 @@ class Linking:
 
         sizes = [len(side) for side in index.sides]
         sharing = np.repeat([0.0, _TARGET_SHARING[self.cardinality]], sizes)
-        kept = among(ends, required)
+        kept, threshold = among(ends, required), self.threshold
         if self.only:
             # A mapping may give a source several links, and all of them may be right.
             parts[COMPETITION] = _against_others(ends[0], _total(parts), ~kept)
             sharing[:] = 1
         else:
             kept |= ranks(_total(parts), ends[0]) < max(_ROOM // len(profiles.sources), _MIN_KEPT)
-        threshold = MIN_LINKED if self.threshold is None else self.threshold
+            threshold = MIN_LINKED if threshold is None else threshold
         ends = ends[:, kept]
         return Proposal(
             source=source,
