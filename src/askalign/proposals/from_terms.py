@@ -14,11 +14,8 @@ from askalign.matchers.clues import clues
 from askalign.matchers.ends import NO_PAIRS, among, positions
 from askalign.matchers.features import BASE_RATE
 from askalign.matchers.index import ElementIndex
-from askalign.matchers.profiles.embeddings import _language
-from askalign.matchers.triplets import synonym_triplets
+from askalign.matchers.profiles.embeddings import job_encoder
 from askalign.matchers.vectors import group_max
-from askalign.models.encoder import ENGLISH, MULTILINGUAL, load_encoder
-from askalign.models.tuning import tuned
 from askalign.proposals.proposal import Proposal
 from askalign.questions import Ids
 from askalign.readers import Input, read_schema
@@ -127,11 +124,7 @@ class Linking:
 
     def encoder_for(self, index: ElementIndex) -> Embed:
         """The function that embeds a job's texts."""
-        english = all(_language(index, side) == "en" for side in index.sides)
-        model = self.encoder or (ENGLISH if english else MULTILINGUAL)
-        if self.tune:
-            model = tuned(model, synonym_triplets(*index.schemas))
-        return load_encoder(model).embed
+        return job_encoder(index, self.encoder, tune=self.tune).embed
 
 
 def _total(parts: dict[str, Floats]) -> Floats:

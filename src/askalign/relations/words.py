@@ -102,10 +102,10 @@ def word_evidence(candidates: TermCandidates) -> dict[str, Floats]:
         entailed = np.sqrt(at_pairs(usage.counts_above, facing) / (usage.counts[facing[0]] + 1))
         source, target = (_Words(profiles, alignment, side) for side in (0, 1))
 
-        accounted = target.best(np.maximum(entailed, likeness)[alignment._which])
+        accounted = target.best(np.maximum(entailed, likeness)[alignment.which])
         features[f"target's {which} entailed"] = target.mean(accounted)
         features[f"worst word of target's {which} entailed"] = 1 - target.highest(1 - accounted)
-        likeness = likeness[alignment._which]
+        likeness = likeness[alignment.which]
         explained = [words.best(likeness) for words in (source, target)]
         features[f"source's {which} explained"] = source.mean(explained[0])
         features[f"target's {which} explained"] = target.mean(explained[1])
@@ -150,7 +150,7 @@ def _added_words(
     profiles: TermProfiles, alignment: WordAlignment, sides: Sequence[_Words]
 ) -> dict[str, Floats]:
     """`sailing boat` is narrower than `boat` and `boats and ships` broader, however alike."""
-    same = np.equal(*alignment.facing).astype(np.float32)[alignment._which]
+    same = np.equal(*alignment.facing).astype(np.float32)[alignment.which]
     added = np.stack([words.mean(1 - words.best(same)) for words in sides])
     only_adds = np.sqrt(added) * (added[::-1] == 0)
     used, places = np.unique(alignment.variants, return_inverse=True)
