@@ -135,3 +135,8 @@ def test_a_lineage_is_cut_off():
     chain = terms(",".join(["t00", *(f"t{n + 1:02}<t{n:02}" for n in range(30))]))
     counts = Hierarchy(ElementIndex(chain, terms("x"))).ancestor_counts
     assert counts[:-1].tolist() == [min(n, MAX_LEVELS) + 1 for n in range(31)]
+
+
+def test_an_acronym_beside_its_expansion_is_a_name():
+    source = terms("gif", gif={"names": (Name("GIF, Graphics Interchange Format"),)})
+    assert links(source, terms("format, GIF<format, PNG<format")) == {"gif": ("GIF", "exact")}

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from askalign.schema import Element, Name, Schema
+from askalign.schema import Element, Schema
+from askalign.text.tokens import split, stems
 
 # `Fruit (except citrus)` is the one place where citrus does not belong.
 _EXCLUSION = re.compile(
@@ -17,6 +18,7 @@ _RESIDUAL = re.compile(
     r"|not elsewhere (?:classified|specified)|n\.e\.[cs]|(?-i:NEC|NOS))\b\.?",
     re.IGNORECASE,
 )
+_TWO_PARTS = re.compile(r"([^,:()]+)[,:(]([^,:()]+)\)?")
 _SEVERAL = re.compile(r"\b(and|or)\b|[&/;]")
 _MORE = re.compile(
     r"\b(increas|elevat|rais|high|excess|enlarg|large|long|prolong|hyper|macro|thick|wide)"
@@ -46,13 +48,29 @@ def core(label: str) -> str:
     return " ".join(bare.split()).strip(" ,;:") or label
 
 
+def spellings(label: str) -> list[str]:
+    """An acronym's expansion and the acronym, if the label is just those two; else the label.
+
+    >>> spellings("GIF, Graphics Interchange Format"), spellings("Gout (NOS)")
+    (['Graphics Interchange Format', 'GIF'], ['Gout (NOS)'])
+    """
+    if found := _TWO_PARTS.fullmatch(label):
+        short, full = sorted(map(str.strip, found.groups()), key=len)
+        words = split(full.lower())
+        initials = ("".join(word[0] for word in own) for own in (words, stems(words)))
+        if len(short) > 1 and short.isupper() and short.lower() in initials:
+            return [full, short]
+    return [label]
+
+
 def with_core_labels(schema: Schema) -> Schema:
-    """The schema as it is matched: each label is cut to its core."""
+    """The schema as it is matched: each label is cut to its core, and parted from its acronym."""
 
     def cut(element: Element) -> Element:
-        if not element.names or (text := core(element.label)) == element.label:
+        if not element.names or (texts := spellings(core(element.label))) == [element.label]:
             return element
-        return replace(element, names=(Name(text, *element.names[0][1:]), *element.names[1:]))
+        labels = (element.names[0]._replace(text=text) for text in texts)
+        return replace(element, names=(*labels, *element.names[1:]))
 
     return replace(schema, elements=tuple(map(cut, schema)))
 
