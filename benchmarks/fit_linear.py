@@ -28,6 +28,7 @@ from benchmarks.examples import Example
 LEAST_WEIGHTS = {"opposite words": 7, "matched ancestors are disjoint": 7}
 # A small job cannot show that a qualifier is idle there, or that a loose synonym is to be trusted.
 LEAST_WEIGHTS_IN = {"few classes": {"added modifier": 6, "same exact name elsewhere": 5}}
+# Penalties on the squares of a weight's distance from its mean over situations, and from zero.
 TOWARD_MEAN, TOWARD_ZERO = 3.0, 0.5
 STEPS = 16
 

@@ -17,7 +17,7 @@ from askalign.matchers.index import ElementIndex
 from askalign.matchers.nearest import nearest
 from askalign.matchers.profiles import Profiles
 from askalign.matchers.profiles.names import NameProfiles
-from askalign.matchers.vectors import cross_parts, ngrams, normalised
+from askalign.matchers.vectors import cross_parts, dots, ngrams, normalised
 from askalign.matchers.word_alignment import WordAlignment
 from askalign.schema import (
     Element,
@@ -208,3 +208,33 @@ def test_rivals_equal_a_plain_count():
 )
 def test_a_shape_keeps_nothing_of_the_content(value, expected):
     assert shape(value) == expected
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("count", [0, 3, 400])
+def test_dots_are_the_same_whether_pairs_are_few_or_many(form, count):
+    rng = np.random.default_rng(0)
+    rows, others = rng.random((2, 90, 5), np.float32)
+    ends = rng.integers(0, 45, (2, count)) + np.array([[0], [45]])
+    expected = [rows[a] @ others[b] for a, b in ends.T]
+    assert dots(form(rows), ends, form(others)) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "reading"),
+    [
+        ("INAMOUNT", "x", "in amount"),
+        ("Rechnungsdatum", "x", "invoice date"),
+        ("part_no", "x", "part number"),
+        ("alowd_amt", "allowed", "allowed amount"),
+        ("sign", "design", "sign"),
+    ],
+)
+def test_a_label_is_segmented_translated_and_completed(name, other, reading):
+    assert ElementIndex(columns("s", name), columns("t", other)).variants[0].text == reading
+
+
+def test_foreign_names_are_told_from_terse_ones_without_any_accent():
+    dutch = columns("s", "waterloop", "oeverzijde", "bedekking", "waarnemer", "maatregel")
+    terse = columns("t", "cstmr_nm", "ordr_dt", "shppng_addr", "descr", "qntty")
+    assert Profiles.of(ElementIndex(dutch, terse)).embeddings.languages == ["other", "en"]

@@ -8,6 +8,7 @@ import numpy as np
 from askalign.matchers.clues import Clue
 from askalign.matchers.index import ElementIndex
 from askalign.matchers.profiles import Profiles
+from askalign.matchers.vectors import group_max
 from askalign.questions import Ids
 from askalign.schema import group_members
 from askalign.support.arrays import Floats, Ints
@@ -16,7 +17,9 @@ from askalign.text.tokens import phrase, split
 
 MEMORY = "earlier jobs"
 # Names with a lower cosine are not taken for one another. Above it, a clue's strength rises to 1.
-_MIN_COSINE = 0.6
+_MIN_COSINE = 0.7
+# A clue this strong is from the very same name.
+_SAME_NAME = 0.99
 
 
 def remembered(profiles: Profiles, confirmed: Collection[Ids]) -> Clue:
@@ -33,12 +36,14 @@ def remembered(profiles: Profiles, confirmed: Collection[Ids]) -> Clue:
         ],
         axis=0,
     )
-    strengths = np.clip((cosines - _MIN_COSINE) / (1 - _MIN_COSINE), 0, 1)
-    # `Amount` was the nearest name to `Amount (EUR)`; it says little of `Fee amount` besides.
-    strengths *= (strengths / np.maximum(strengths.max(axis=0, initial=0), 1e-9)) ** 4
+    strengths = np.clip((cosines - _MIN_COSINE) / (1 - _MIN_COSINE), 0, 1) ** 2
     source, which = np.nonzero(strengths)
-    targets = np.array([target for _, target in known], int)
-    return Clue(MEMORY, np.stack([sources[source], targets[which]]), strengths[source, which], 1)
+    targets, strengths = np.array([t for _, t in known], int)[which], strengths[source, which]
+    # `Posted date` is like an earlier `Date`, which says nothing once `Date` itself is here.
+    nearest = strengths == group_max(strengths, targets, len(index))[targets]
+    nearest |= strengths > _SAME_NAME
+    ends = np.stack([sources[source], targets])
+    return Clue(MEMORY, ends[:, nearest], strengths[nearest], penalty=1)
 
 
 def usage(index: ElementIndex, confirmed: Collection[Ids], ends: Ints) -> Floats:

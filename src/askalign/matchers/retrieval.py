@@ -15,7 +15,9 @@ from askalign.support.arrays import Ints
 
 # Up to this many pairs, all are candidates.
 ALL_PAIRS = 10_000
+# So are all of a table's pairs with this many like tables, unless two are very wide.
 _NEAREST_TABLES, _MAX_PAIRS_OF_TABLES = 2, 2500
+# How many neighbours an element gets in each space.
 _NEAREST = range(4, 16)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from askalign.schema import Kind, LinkType, Schema
 
+# No more of a description is read.
 _LETTERS = 2000
 _SENTENCE_END = re.compile(r"(?<=[.;])\s+")
 _TOKEN = re.compile(r"\w+")

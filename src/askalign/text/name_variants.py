@@ -13,6 +13,7 @@ from askalign.text.lexicon import Words, lexicon
 from askalign.text.segmentation import MAX_WORD_LETTERS, expander, segmenter
 from askalign.text.tokens import STOP_WORDS, phrase, split, stem, stems
 
+# How surely a name of each scope stands for its element. Similarities are multiplied by it.
 _CLOSENESS = {
     Scope.LABEL: 1.0,
     Scope.EXACT: 0.97,

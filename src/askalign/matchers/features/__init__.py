@@ -52,7 +52,7 @@ CONTEXTUAL: list[tuple[str, Callable[[Candidates, Estimate], Features]]] = [
     (COMPETITION, rivals.by_end),
     (BASE_RATE, rivals.overlap),
 ]
-# The features that are also judged against an element's other candidates.
+# The features that are also judged against an element's other candidates. This is optional.
 _RELATIVE = {
     "trigrams of closest names",
     "words explained",

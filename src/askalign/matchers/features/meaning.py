@@ -26,6 +26,7 @@ from askalign.text.tokens import split, stems
 UNRELATED_COSINE = 0.3
 # Above this cosine, two names are usually paraphrases.
 CLOSE_COSINE = 0.7
+# Labels that say nothing of what their column is about.
 _VAGUE = {(word,) for word in ("type", "kind", "class", "code", "group", "mode", "level", "value")}
 # How well a word explains one that merely can stand for it, as `memo` does `note`.
 RELATED_WORDS = 0.65

@@ -9,8 +9,10 @@ from askalign.schema import DataType
 
 # Of each column of data, this many of the commonest values are looked up.
 _LOOKED_UP = 12
+# Each is compared with so many permitted values, of those with at least this cosine of trigrams.
 _NEAREST, _LEAST_LIKENESS = 30, 0.3
 _LETTERS = 60
+# A side is a standard if this share of its columns has a list.
 _STANDARD_SHARE = 0.25
 
 

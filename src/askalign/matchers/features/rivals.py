@@ -16,7 +16,8 @@ CLEAR_LEAD = 4.0
 _SOFTNESS = 0.2
 # Rivals that are less likely than this, all together, are as good as none.
 _NO_RIVAL = 0.1
-_USUAL_SHARING = 0.05
+# A nearly strict rule of one partner, to see which pairs would survive it.
+_STRICT_SHARING = 0.05
 
 
 def leads(ends: Ints, measure: Floats, applies: Mask | bool = True) -> Floats:
@@ -84,7 +85,7 @@ def by_end(candidates: Candidates, estimate: Estimate) -> Features:
             f"lead{where}, higher": lead.max(axis=0),
             f"lead{where} on the smaller side": lead[smaller],
         }
-    sharing = np.full(len(candidates.index), _USUAL_SHARING)
+    sharing = np.full(len(candidates.index), _STRICT_SHARING)
     features["competition"] = np.maximum(competition(candidates.ends, log_odds + 1, sharing), -6)
     return features
 
@@ -109,6 +110,7 @@ def overlap(candidates: Candidates, estimate: Estimate) -> Features:
     matched = probabilities[lead > 0].sum() / max(min(sizes), 1)
     # The last columns left always favour each other, and are seldom partners for that.
     clarity *= not candidates.index.are(Kind.COLUMN).any()
+    # Each is centred on its usual value, so that its weight leaves the base rate alone.
     return {
         "share matched": np.full(len(candidates), min(matched, 1) - 0.4),
         "unlike names: leftovers have clear favourites": unlike * 3 * clarity,

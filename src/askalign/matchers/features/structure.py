@@ -8,6 +8,7 @@ from askalign.matchers.vectors import dots, matrix
 from askalign.schema import Kind, LinkType
 from askalign.support.arrays import Floats, Ints
 
+# Less likely pairs are left out, which keeps the products sparse.
 _LIKELY = 0.05
 
 

@@ -12,6 +12,7 @@ from askalign.schema import DataType, Element, Kind, Values
 from askalign.support.arrays import Floats, Ints, Mask
 
 _NUMERIC = (DataType.INTEGER, DataType.NUMBER)
+# The features that count apart in shared data. Overlaps are first turned into differences.
 _OVERLAPS = ("trigrams of values", "values contained")
 _DIFFERENCES = (
     *_OVERLAPS,

@@ -24,6 +24,7 @@ HOPELESS = -7.0
 # The factor on the odds of a column's second partner. It sets how far a yes to one pair counts
 # against its rivals.
 SHARING = 0.15
+# Competition is inverted until no probability is further than this from the prediction.
 _SWEEPS, _TOLERANCE = 12, 0.003
 
 
