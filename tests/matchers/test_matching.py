@@ -9,8 +9,8 @@ from scipy.special import logit
 
 import askalign
 from askalign.models.encoder import ENGLISH, load_encoder
-from askalign.schema import Element, Kind, Name, Schema
-from askalign.verifiers.local import LocalVerifier, default_model
+from askalign.schema import Kind, Name, Schema
+from askalign.verifiers.local import LocalVerifier
 from tests.matchers.jobs import found, match, table, terms
 from tests.synthetic import columns
 
@@ -257,13 +257,3 @@ def test_tuning_teaches_the_encoder_the_inputs_synonyms(tmp_path, monkeypatch):
     assert likeness(str(folder)) > 0 > likeness(ENGLISH)
     with pytest.raises(askalign.InputError, match="too few"):
         match(target, target, tune=True)
-
-
-@pytest.mark.parametrize(
-    ("description", "asks"),
-    [("The day on which it was sold", True), ("", False), ("Zeitpunkt des Verkaufs", False)],
-)
-def test_the_default_model_is_only_for_columns_described_in_english(description, asks):
-    described = Schema("s", (Element("a", Kind.COLUMN, (Name("a"),), description),))
-    assert (default_model(described, described) is not None) == asks
-    assert default_model(described, terms("sale")) is None

@@ -43,7 +43,7 @@ def remembered(profiles: Profiles, confirmed: Collection[Ids]) -> Clue:
     nearest = strengths == group_max(strengths, targets, len(index))[targets]
     nearest |= strengths > _SAME_NAME
     ends = np.stack([sources[source], targets])
-    return Clue(MEMORY, ends[:, nearest], strengths[nearest], penalty=1)
+    return Clue(MEMORY, ends[:, nearest], strengths[nearest], penalty=0)
 
 
 def usage(index: ElementIndex, confirmed: Collection[Ids], ends: Ints) -> Floats:

@@ -1,9 +1,10 @@
 """Sparse and dense rows, compared pair by pair."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix, sparray
+from scipy.sparse import csr_array, csr_matrix
 lazy from sparse_dot_topn import sp_matmul_topn
 
 from askalign.models.store import workers
@@ -83,9 +84,9 @@ def dots(rows: Rows, ends: Ints, others: Rows | None = None) -> Floats:
         lows, highs = ends.min(axis=1), ends.max(axis=1) + 1
         dense = isinstance(rows, np.ndarray)
         if (highs - lows).prod() <= min(_BLOCK_RATIO[dense] * ends.shape[1], _MAX_BLOCK):
-            block = rows[lows[0] : highs[0]] @ others[lows[1] : highs[1]].T
-            block = block.toarray() if isinstance(block, sparray) else block
-            return block[*(ends - lows[:, None])].astype(np.float32)
+            block: Any = rows[lows[0] : highs[0]] @ others[lows[1] : highs[1]].T
+            cells: Floats = block if dense else block.toarray()
+            return np.asarray(cells[ends[0] - lows[0], ends[1] - lows[1]], np.float32)
     products = np.zeros(ends.shape[1], np.float32)
     for start in range(0, len(products), _CHUNK):
         first, second = ends[:, start : start + _CHUNK]

@@ -43,7 +43,6 @@ class WordAlignment:
         distinct, self.which = np.unique([size, 1] @ words[places], return_inverse=True)
         # Every two words that face each other anywhere, once.
         self.facing: Ints = np.stack(np.divmod(distinct, size))
-        self._which = self.which
         self.sides = []
         for own, own_places in zip(variants, places, strict=True):
             lengths = np.diff(starts)[own]

@@ -71,7 +71,7 @@ class Matching:
         only = {row[:2] for row in rows}
         target = only_tables(target, self.target_tables)
         source, target, groups = with_groups(source, target, {*decided, *only})
-        outdone = []
+        outdone: list[Ids] = []
         for s, t in groups:
             members = set(product(source[s].members, target[t].members))
             # A group whose values spell a column leaves no room for its members to equal it.

@@ -19,9 +19,7 @@ from askalign.questions import (
     Unit,
     Verifier,
 )
-from askalign.schema import Element, Kind, Schema
-from askalign.text.segmentation import is_english
-from askalign.text.tokens import split
+from askalign.schema import Element, Schema
 from askalign.verifiers.prompts import EXAMPLES, Prompt, ShortPrompt, about_columns
 
 DEFAULT_MODEL = "google/flan-t5-base"
@@ -33,8 +31,6 @@ EMBEDDED = {
     "google/flan-t5-base": (Trust(0.65, 0.1, -2.4), Trust(0.1, 0.05, -0.5)),
     "google/flan-t5-large": (Trust(0.75, 0.1, -1.0, 0.4), Trust(0.25, 0.05, 0.4)),
 }
-# Of the words in English descriptions, at least this share are common ones.
-_ENGLISH_SHARE = 0.7
 _UNMEASURED_PROMPT = Trust(0.3, 0.15)
 # Flan-T5's vocabulary has no letters beyond these.
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
@@ -43,19 +39,9 @@ _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 def default_model(source: Schema, target: Schema) -> str | None:
     """The model to ask when the user names no verifier, if any earns its download for this job.
 
-    It does where both sides describe their columns in English
-    (`python -m benchmarks local-model`).
+    For no kind of job does one add 0.02 to F1 (`python -m benchmarks local-model`).
     """
-
-    def described(schema: Schema) -> bool:
-        columns = [element for element in schema if element.kind is Kind.COLUMN]
-        descriptions = [column.description for column in columns if column.description]
-        # The model reads only English, and other languages need a large encoder already.
-        words = {word for text in descriptions for word in split(text.lower()) if word[2:]}
-        english = sum(map(is_english, words)) > _ENGLISH_SHARE * len(words)
-        return english and len(descriptions) > len(columns) / 2
-
-    return DEFAULT_MODEL if described(source) and described(target) else None
+    return None
 
 
 @lru_cache(maxsize=1)

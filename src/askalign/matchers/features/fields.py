@@ -1,6 +1,6 @@
 """Evidence from common usage: two names that different systems give to one field."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
 
 import numpy as np
@@ -18,8 +18,8 @@ def compare(candidates: Candidates) -> Features:
     if not index.are(Kind.COLUMN).any():
         return {}
     labels = zip(index.labels, candidates.profiles.tables.bare_labels, strict=True)
-    shares = counted(_fields_named(label) | _fields_named(bare) for label, bare in labels)
-    whole = (shares == 1).astype(np.float32)
+    shares = counted(_fields_named(label, bare) for label, bare in labels)
+    whole = (shares >= 1).astype(np.float32)
     same = np.minimum(dots(whole, ends), 1)
     partly = np.minimum(dots(shares.power(2), ends), 1) ** 0.5
     return {
@@ -39,11 +39,12 @@ def _names_by_word() -> dict[str, list[tuple[frozenset[str], str]]]:
     return dict(names)
 
 
-def _fields_named(label: Words) -> Counter[str]:
-    """For each field with a name within the label, the share of the label that the name is."""
-    words, shares = set(stems(label)), Counter[str]()
-    for word in sorted(words):
-        for name, field in _names_by_word().get(word, ()):
-            if name <= words:
-                shares[field] = max(shares[field], len(name) / len(words))
+def _fields_named(*labels: Words) -> dict[str, float]:
+    """For each field with a name within a label, the share of the label that the name is."""
+    shares: dict[str, float] = {}
+    for words in (set(stems(label)) for label in labels):
+        for word in sorted(words):
+            for name, field in _names_by_word().get(word, ()):
+                if name <= words:
+                    shares[field] = max(shares.get(field, 0), len(name) / len(words))
     return shares

@@ -70,7 +70,8 @@ def by_end(candidates: Candidates, estimate: Estimate) -> Features:
     """The same for each end apart, since one column often fills two, or two fill one."""
     if not candidates.index.are(Kind.COLUMN).any():
         return {}
-    log_odds, probabilities, features = estimate.log_odds, estimate.probabilities, {}
+    log_odds, probabilities = estimate.log_odds, estimate.probabilities
+    features: Features = {}
     smaller = int(np.argmin(candidates.sizes))
     for where, ends in ("", candidates.ends), (" in the tables", candidates.rivalries):
         others = np.bincount(ends.ravel(), np.tile(probabilities, 2))[ends] - probabilities

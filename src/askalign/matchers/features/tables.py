@@ -103,7 +103,7 @@ def _ranked(candidates: Candidates, name: str, measure: Floats) -> Features:
     pairs, pair_of = candidates.table_pairs
     best = group_max(np.tile(measure, 2), pairs.ravel(), len(tables))
     shares = measure / (best[pairs] + 0.01)
-    between = matrix(*pairs, shares.mean(axis=0), (len(tables), len(tables)))
+    between = matrix(pairs[0], pairs[1], shares.mean(axis=0), (len(tables), len(tables)))
     identified = tables.identified[candidates.ends]
     keys = (identified != NO_TABLE).all(axis=0)
     agreement = np.zeros(len(candidates))

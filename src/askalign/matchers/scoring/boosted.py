@@ -6,7 +6,7 @@ It predicts each pair's probability outright, with its rivals already taken into
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
@@ -82,7 +82,7 @@ class BoostedScorer:
         return Prior(contributions, sharing)
 
     def save(self, file: Path) -> None:
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for number, stage in enumerate(self.stages):
             own = asdict(stage)
             own |= {f"tree {name}": array for name, array in own.pop("trees").items()}
