@@ -21,8 +21,8 @@ ATTENTION_PRIOR = np.array([0.6, 0.1, 0.1, 0.15, 0.05])
 # Shortlists are shown for the hardest sources of a large job, and with less to compare. Hosted
 # models' recorded answers on such pairs are far from flawless.
 SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.3, 0.1, 0.05])
-# An attentive answer, in log-odds: `python -m benchmarks authority` fits these on recordings.
-STATED_WEIGHT, PRIOR_WEIGHT, NAMED_OFFSET = 1.0, 0.1, 0.1
+# An attentive answer, in log-odds. Rounded from `python -m benchmarks authority`.
+STATED_WEIGHT, PRIOR_WEIGHT = 1.0, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
 # A partner named without a probability counts as one named with this.
 BARE_PROBABILITY = 0.9
@@ -35,7 +35,7 @@ NEAR_CERTAIN, WHICH_SHARE, REFERENCE_ERROR = 0.9, 0.25, 0.005
 LAPSE_NAMES_FIRST = 0.25
 # Of a competent verifier's picks, this share is a surprise to the prior; and it finds no partner
 # for this share of the sources that have one.
-SURPRISES, SILENCES = 0.15, 0.05
+SURPRISES, SILENCES = 0.12, 0.15
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
 _RULED_OUT = -40.0
 
@@ -66,7 +66,7 @@ def weigh_open(judgements: OpenJudgements, others: Floats, *, whole_target: bool
     attentive = expit(
         np.where(
             named,
-            STATED_WEIGHT * logit(stated) + PRIOR_WEIGHT * bounded + NAMED_OFFSET,
+            STATED_WEIGHT * logit(stated) + PRIOR_WEIGHT * bounded,
             np.minimum(PASSED_WEIGHT * bounded + PASSED_OFFSET, others - MIN_PASSED_PENALTY),
         )
     )
@@ -100,6 +100,7 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     which. So only naming another partner in place of a near-certain one counts as a lapse.
     """
     yes = judgements.named & ~(judgements.stated < 0.5)
+    # For each pair: whether the verifier says yes to any of its source's pairs.
     speaks = (np.bincount(judgements.sources, yes) > 0)[judgements.sources]
     known = speaks & (prior >= NEAR_CERTAIN)
     hit = ATTENTION[:-1, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))

@@ -12,7 +12,7 @@ from askalign.text.tokens import phrase
 # An element is worth a question while this many errors are expected of it.
 MIN_EXPECTED_ERRORS = 0.02
 # Smaller doubts add up. They are asked about too, until only this share of the pairs is missed.
-MAX_MISSED_SHARE = 0.01
+MAX_MISSED_SHARE, MIN_THOROUGH_ERRORS = 0.01, 0.002
 # This few elements without a partner are soon looked through, however sure the prior is of them.
 FEW_LEFTOVERS = 20
 # Of 100. Below it, a name has little to do with what was typed.
@@ -34,7 +34,7 @@ def most_doubtful(
         best = []
         for side in sides:
             expected = (proposal.per_element(side, errors) + posterior.unlisted[side]) * free[side]
-            worth = expected * (expected >= (1e-6 if thorough else MIN_EXPECTED_ERRORS))
+            worth = expected * (expected >= (MIN_THOROUGH_ERRORS if thorough else MIN_EXPECTED_ERRORS))
             worth = np.maximum(worth, 1e-9 * (leftovers[side] & free[side]))
             worth *= proposal.frequencies if side is Side.SOURCE else 1
             best.append((worth.max(), side, int(worth.argmax())))
