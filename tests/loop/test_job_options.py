@@ -2,9 +2,6 @@ import pytest
 
 import askalign
 from askalign.alignment import Correspondence
-from askalign.loop.options import JobOptions
-from askalign.loop.verifiers import make_verifiers
-from askalign.schema import Element, Kind, Name, Schema
 from tests.synthetic import columns
 
 
@@ -64,16 +61,8 @@ def test_a_programs_own_guesses_teach_nothing(tables, tmp_path):
         askalign.match(*tables[:2], verifier="none", learn_from=tmp_path / "guessed.tsv")
 
 
-def test_a_local_model_is_asked_by_default_only_where_it_helps(tables):
-    def described(name):
-        element = Element("fee", Kind.COLUMN, (Name("fee"),), "the price that the customer paid")
-        return Schema(name, (element,))
-
-    def defaults(source, target):
-        return [verifier.name for verifier, _ in make_verifiers(JobOptions(), source, target)]
-
-    assert defaults(*map(askalign.read_schema, tables[:2])) == []
-    assert defaults(described("a"), described("b")) == ["local:google/flan-t5-base"]
+def test_nobody_is_asked_by_default(tables):
+    assert askalign.match(*tables[:2]).spending == ()
 
 
 def test_verify_judges_links_of_every_relation_and_names_their_conflicts(tmp_path):

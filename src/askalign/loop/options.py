@@ -86,7 +86,7 @@ class JobOptions:
             list[str],
             "SPEC",
             "Who answers: openai:MODEL, local, local:MODEL, replay:FILE, simulate:REFERENCE or "
-            "none. Repeat it to ask several in turn.",
+            "none (the default). Repeat it to ask several in turn.",
         ),
     )
     budget: Amount | Sequence[Amount] | None = _option(

@@ -34,7 +34,9 @@ def most_doubtful(
         best = []
         for side in sides:
             expected = (proposal.per_element(side, errors) + posterior.unlisted[side]) * free[side]
-            worth = expected * (expected >= (MIN_THOROUGH_ERRORS if thorough else MIN_EXPECTED_ERRORS))
+            worth = expected * (
+                expected >= (MIN_THOROUGH_ERRORS if thorough else MIN_EXPECTED_ERRORS)
+            )
             worth = np.maximum(worth, 1e-9 * (leftovers[side] & free[side]))
             worth *= proposal.frequencies if side is Side.SOURCE else 1
             best.append((worth.max(), side, int(worth.argmax())))

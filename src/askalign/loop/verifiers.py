@@ -15,7 +15,7 @@ lazy from askalign.privacy import hidden_ids
 lazy from askalign.readers.mappings.mapping_set import MappingSet
 lazy from askalign.readers.mappings.recordings import read_recording
 lazy from askalign.verifiers.endpoint import EndpointVerifier
-lazy from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier, default_model
+lazy from askalign.verifiers.local import DEFAULT_MODEL, LocalVerifier
 lazy from askalign.verifiers.offline import Replay, Simulation, WholeJobReplay
 lazy from askalign.verifiers.paper_prompts import AbbreviationPrompt, ConceptPrompt, SemanticPrompt
 lazy from askalign.verifiers.prompts import Prompt
@@ -90,9 +90,6 @@ def _unserved(
     spec: VerifierSpec, options: JobOptions, source: Schema, target: Schema
 ) -> Verifier | None:
     match spec.kind:
-        case VerifierKind.DEFAULT if not options.all_relations(source):
-            if model := default_model(source, target):
-                return LocalVerifier(model, prompt=_prompt(options), domain=options.domain)
         case VerifierKind.LOCAL:
             model = spec.model or DEFAULT_MODEL
             return LocalVerifier(model, prompt=_prompt(options), domain=options.domain)

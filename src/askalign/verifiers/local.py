@@ -19,7 +19,7 @@ from askalign.questions import (
     Unit,
     Verifier,
 )
-from askalign.schema import Element, Schema
+from askalign.schema import Element
 from askalign.verifiers.prompts import EXAMPLES, Prompt, ShortPrompt, about_columns
 
 DEFAULT_MODEL = "google/flan-t5-base"
@@ -34,14 +34,6 @@ EMBEDDED = {
 _UNMEASURED_PROMPT = Trust(0.3, 0.15)
 # Flan-T5's vocabulary has no letters beyond these.
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
-
-
-def default_model(source: Schema, target: Schema) -> str | None:
-    """The model to ask when the user names no verifier, if any earns its download for this job.
-
-    For no kind of job does one add 0.02 to F1 (`python -m benchmarks local-model`).
-    """
-    return None
 
 
 @lru_cache(maxsize=1)

@@ -8,8 +8,6 @@ from askalign.questions import Verifier
 
 
 class VerifierKind(StrEnum):
-    # Nobody was named: a local model, for the kinds of job in which one helps.
-    DEFAULT = "default"
     NONE = "none"
     LOCAL = "local"
     OPENAI = "openai"
@@ -33,9 +31,7 @@ class VerifierSpec(NamedTuple):
         """
         if isinstance(spec, Verifier):
             return cls(VerifierKind.OBJECT, verifier=spec)
-        if spec is None:
-            return cls(VerifierKind.DEFAULT)
-        match spec.partition(":"):
+        match (spec or "none").partition(":"):
             case "none", "", _:
                 return cls(VerifierKind.NONE)
             case ("local" as kind, _, model) | ("openai" as kind, ":", model):
