@@ -190,19 +190,20 @@ def test_frames_in_and_out():
 
 def test_a_verifier_used_for_a_second_job_is_like_a_fresh_one(tables):
     def job(source, target, verifier):
-        return askalign.match(source, target, verifier=verifier, answers=False).candidates
+        return askalign.match(source, target, verifier=verifier, answers=False)
 
     used, fresh = (LocalVerifier("google/flan-t5-small") for _ in range(2))
     job(tables[1], tables[0], used)
-    assert job(*tables[:2], used) == job(*tables[:2], fresh)
-    assert any(pair.decided_by == used.name for pair in job(*tables[:2], used))
+    second = job(*tables[:2], used)
+    assert second.candidates == job(*tables[:2], fresh).candidates
+    assert second.spending[0].answered > 0
 
 
 @pytest.mark.parametrize(
     ("values", "asked"), [("Oslo|Lima|Oslo", 0), ("北京|上海|北京", 0), ("Bern|Lima|Bern", 1)]
 )
 def test_equal_or_unreadable_values_reach_the_embedded_model_only_at_face_value(values, asked):
-    job = table(home="Oslo|Oslo|Rome"), table(city=values), [("home", "city")]
+    job = table(home_city="Oslo|Oslo|Rome"), table(city=values), [("home_city", "city")]
     options = {"verifier": "local:google/flan-t5-small", "answers": False}
     assert askalign.verify(*job, **options).spending[0].answered == asked
     assert askalign.verify(*job, **options, face_value=True).spending[0].answered == 1
