@@ -26,7 +26,7 @@ SEEDS = range(3)
 
 
 class Useless(Simulation):
-    """Names none of the candidates, all of them, or one at random for half of the sources."""
+    """Names none of the candidates, all (up to 300), or one at random for half of the sources."""
 
     def __init__(self, way, seed=0):
         super().__init__(())
@@ -118,6 +118,7 @@ def useless(bench: Bench) -> None:
         "Open: none": [lambda: Useless("none")],
         "Open: all": [lambda: Useless("all")],
         "Open: at random": [lambda seed=seed: Useless("random", seed) for seed in SEEDS],
+        "Open: look-alikes": [lambda: Simulation((), 1)],
         "Closed: no": [lambda: closed(0)],
         "Closed: yes": [lambda: closed(1)],
         "Closed: at random": [lambda seed=seed: closed(0.5, seed) for seed in SEEDS],
@@ -203,7 +204,7 @@ def questions(bench: Bench) -> None:
     (case,) = bench.cases("anatomy")
     start = bench.proposal(case, left_out=True)
     everything = _tokens_for_every_source(start, Simulation(case.matches, 0.05))
-    shares = (0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.4)
+    shares = (0, 0.05, 0.1, 0.2, 0.4)
     rows = []
     with figure("questions") as (plot,):
         for error_rate in (0, 0.05, 0.2):

@@ -14,13 +14,15 @@ from scipy.special import expit, logit, softmax
 
 from askalign.support.arrays import Floats, Ints, Mask
 
-# The share of its answers that a verifier may be attending to, and how common each kind of verifier
-# is among those that people choose. The last kind knows nothing.
-ATTENTION = np.array([1.0, 0.95, 0.85, 0.7, 0.0])
-ATTENTION_PRIOR = np.array([0.6, 0.1, 0.1, 0.15, 0.05])
+# Kinds of verifier, by the share of their answers that they attend to. The last but one is also
+# erratic about whether there is a partner at all, and the last knows nothing.
+ATTENTION = np.array([1.0, 0.95, 0.85, 0.7, 0.3, 0.0])
+ERRATIC = np.array([False, False, False, False, True])
+# How common each kind is among those that people choose.
+ATTENTION_PRIOR = np.array([0.6, 0.1, 0.1, 0.12, 0.03, 0.05])
 # Shortlists are shown for the hardest sources of a large job, and with less to compare. Hosted
 # models' recorded answers on such pairs are far from flawless.
-SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.3, 0.1, 0.05])
+SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.25, 0.1, 0.05, 0.05])
 # An attentive answer, in log-odds. Rounded from `python -m benchmarks authority`.
 STATED_WEIGHT, PRIOR_WEIGHT = 1.0, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
@@ -36,6 +38,10 @@ LAPSE_NAMES_FIRST = 0.25
 # Of a competent verifier's picks, this share is a surprise to the prior; and it finds no partner
 # for this share of the sources that have one.
 SURPRISES, SILENCES = 0.12, 0.15
+# A source seems to have no partner if its best candidate is below this. A job's prior overlooks the
+# partners of one of these shares of such sources, each with the chance beside it.
+SEEMS_UNMATCHED = 0.1
+OVERLOOKED, OVERLOOKED_PRIOR = np.array([0.03, 0.15, 0.4]), np.array([0.7, 0.25, 0.05])
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
 _RULED_OUT = -40.0
 
@@ -97,31 +103,53 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     """How likely the verifier is to be of each kind in ATTENTION.
 
     On an unfamiliar job the prior errs about whether a source has a partner far more than about
-    which. So only naming another partner in place of a near-certain one counts as a lapse.
+    which. So the two are judged apart, and only the second can expose an occasional lapse.
     """
     yes = judgements.named & ~(judgements.stated < 0.5)
     # For each pair: whether the verifier says yes to any of its source's pairs.
     speaks = (np.bincount(judgements.sources, yes) > 0)[judgements.sources]
     known = speaks & (prior >= NEAR_CERTAIN)
     hit = ATTENTION[:-1, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))
-    fit = np.log(np.where(yes[known], hit, 1 - hit)).sum(axis=1)
-    useless = expit(logit(usual[-1]) - _better_than_chance(judgements, prior, speaks))
-    return np.append((1 - useless) * softmax(np.log(usual[:-1]) + fit), useless)
+    which = np.log(np.where(yes[known], hit, 1 - hit)).sum(axis=1)
+
+    favourite = _ranks(judgements.sources, prior) == 0
+    whether = _whether(prior[favourite], speaks[favourite])
+    edge = _picks_edge(judgements, prior) + _readiness_edge(prior[favourite], speaks[favourite])
+    useless = expit(logit(usual[-1]) - edge)
+    return np.append((1 - useless) * softmax(np.log(usual[:-1]) + which + whether), useless)
 
 
-def _better_than_chance(judgements: OpenJudgements, prior: Floats, speaks: Mask) -> float:
-    """The log Bayes factor of a competent verifier against one that names targets blindly."""
+def _whether(best: Floats, speaks: Mask) -> Floats:
+    """Each competent kind's log-likelihood of naming partners for just these sources."""
+
+    def binomial(outcomes: Mask, rate: Floats) -> Floats:
+        likelihood: Floats = outcomes.sum() * np.log(rate) + (~outcomes).sum() * np.log1p(-rate)
+        return likelihood
+
+    erratic = ERRATIC * (1 - ATTENTION[:-1])
+    invents = OVERLOOKED + (1 - OVERLOOKED) * erratic[:, None]
+    unmatched = binomial(speaks[best < SEEMS_UNMATCHED], invents) + np.log(OVERLOOKED_PRIOR)
+    # Half of an erratic verifier's lapses are silences, and a sure prior halves a good one's.
+    matched = binomial(~speaks[best >= NEAR_CERTAIN], (SILENCES + erratic) / 2)
+    total: Floats = matched + np.logaddexp.reduce(unmatched, axis=1)
+    return total
+
+
+def _picks_edge(judgements: OpenJudgements, prior: Floats) -> float:
+    """The log Bayes factor against blind picks: are its picks among those the prior favours?"""
     sources, shown, named, _ = judgements
-    # Are its picks among those that the prior favours?
     floor = expit(-MAX_PRIOR_LOG_ODDS)
     weights = np.maximum(prior, floor)
     unlisted = np.maximum(shown - np.bincount(sources)[sources], 0)
     share = weights / (np.bincount(sources, weights)[sources] + unlisted * floor)
-    picks = np.log(SURPRISES + (1 - SURPRISES) * share * shown)[named].sum()
-    # Does it name a partner more readily where the prior expects one?
-    favourite = _ranks(sources, prior) == 0
-    blind = np.clip(speaks[favourite].sum() / max(favourite.sum(), 1), 0.02, 0.98)
-    expected = favourite & (prior > 0.5)
-    competent = np.maximum(prior[expected] * (1 - SILENCES), blind)
-    ratios = np.where(speaks[expected], competent / blind, (1 - competent) / (1 - blind))
-    return float(picks + np.log(ratios).sum())
+    return float(np.log(SURPRISES + (1 - SURPRISES) * share * shown)[named].sum())
+
+
+def _readiness_edge(best: Floats, speaks: Mask) -> float:
+    """The same for naming any partner: does it do so more readily where the prior expects one?"""
+    count = max(len(best), 1)
+    blind = np.clip(speaks.sum() / count, 0.02, 0.98)
+    leaning = (SURPRISES + best) / (SURPRISES + best.sum() / count)
+    competent = np.maximum(blind * leaning, (best > 0.5) * best * (1 - SILENCES))
+    competent = np.minimum(competent, max(blind, 1 - SILENCES))
+    return float(np.log(np.where(speaks, competent / blind, (1 - competent) / (1 - blind))).sum())

@@ -19,6 +19,8 @@ _SECOND_CHANCE = 0.05
 _MAX_REFUSALS = 10
 # Toss-ups cannot tell a good verifier from a coin. Pairs about this certain can.
 _CONTROL_PROBABILITY = 0.93
+# With fewer pairs in doubt than this, a verifier can do too little harm to be worth testing.
+_MIN_WORTH_TESTING = 3
 
 
 def information(probabilities: Floats, error_rates: ErrorRates) -> Floats:
@@ -60,9 +62,10 @@ def select_questions(
     # Costs need prompts, so only a shortlist is priced.
     shortlist = list(islice(questions(ranked), 3 * spec.count))
     shortlist.sort(key=lambda priced: -worth[priced[0]].sum() / max(priced[1], 1e-12))
-    # Testing the verifier pays only when much more will be asked of it.
+    # Testing the verifier pays when much more will be asked of it, or the budget has room to spare.
     controls: list[tuple[list[int], float]] = []
-    if len(ranked) > 10 * spec.count:
+    spare = spec.budget > 2 * (sum(cost for _, cost in shortlist) + spec.controls)
+    if len(ranked) > 10 * spec.count or (spare and len(ranked) >= _MIN_WORTH_TESTING):
         free = np.setdiff1d(np.flatnonzero(spec.askable), [q[0] for q, _ in shortlist])
         for level in (_CONTROL_PROBABILITY, 1 - _CONTROL_PROBABILITY):
             nearest = free[np.argsort(np.abs(probabilities[free] - level))[: 4 * spec.controls]]
