@@ -141,7 +141,12 @@ def _terms_schema(grids: list[Grid], file: InputFile, *, name: str, origin: str)
     if file.option_spelling.startswith("--"):
         label_option = file.option("column", "label=HEADER")
     return read_term_list(
-        grids, name=name, origin=origin, columns=file.columns or {}, label_option=label_option
+        grids,
+        name=name,
+        origin=origin,
+        columns=file.columns or {},
+        label_option=label_option,
+        no_header_option=file.option("header", "none"),
     )
 
 
