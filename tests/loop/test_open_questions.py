@@ -122,6 +122,12 @@ def test_a_useless_model_changes_nothing(way):
     assert aligner.alignment().spending[0].authority < 0.05
 
 
+def test_a_model_that_always_names_something_adds_no_pairs():
+    job = Unfamiliar()
+    aligner = consulted(job, Model(lambda source, _: [f"t{int(source[1:]) % 10}"]))
+    assert found(aligner) == found(job.start(answers=False))
+
+
 def test_a_model_that_lapses_on_known_pairs_does_not_undo_them():
     job = Unfamiliar(60)
     lapses = {"s0", "s3", "s6", "s9", "s12", "s15", "s18"}

@@ -4,7 +4,7 @@ A strong model has already seen all that the matchers saw, so where it attends t
 answer nearly replaces the prior. Any verifier may also lapse, and name something plausible or
 nothing at all; there the prior stands. How often it lapses is judged where the truth is known: on
 near-certain pairs and people's answers. Disagreeing with the prior on doubtful pairs costs it
-nothing, unless its picks are no better than chance.
+nothing, unless its picks are no better than chance, or it insists on a partner for every source.
 """
 
 from typing import NamedTuple
@@ -14,27 +14,44 @@ from scipy.special import expit, logit, softmax
 
 from askalign.support.arrays import Floats, Ints, Mask
 
-# Kinds of verifier, by the share of their answers that they attend to. The last but one is also
-# erratic about whether there is a partner at all, and the last knows nothing.
-ATTENTION = np.array([1.0, 0.95, 0.85, 0.7, 0.3, 0.0])
-ERRATIC = np.array([False, False, False, False, True])
-# How common each kind is among those that people choose.
-ATTENTION_PRIOR = np.array([0.6, 0.1, 0.1, 0.12, 0.03, 0.05])
-# Shortlists are shown for the hardest sources of a large job, and with less to compare. Hosted
-# models' recorded answers on such pairs are far from flawless.
-SHORTLIST_ATTENTION_PRIOR = np.array([0.05, 0.5, 0.25, 0.1, 0.05, 0.05])
+# Kinds of verifier: five that attend less and less, one that names the likest candidate whether or
+# not there is a partner, and one that picks blindly. For each, the share of answers it attends to.
+ATTENTION = np.array([1.0, 0.95, 0.85, 0.7, 0.3, 0.0, 0.0])
+# For all but the blind, how often it: names a near-certain partner rather than another; lapses into
+# silence; makes up a partner; and gives a surprising source a target that it has given another too.
+AGREES = np.array([1.0, 0.95, 0.85, 0.7, 0.3, 0.9])
+OMITS = np.array([0.0, 0.0, 0.0, 0.0, 0.35, 0.0])
+INVENTS = np.array([0.0, 0.0, 0.0, 0.0, 0.7, 0.97])
+COLLIDES = np.array([0.25, 0.25, 0.3, 0.35, 0.5, 0.6])
+
+
+class Setting(NamedTuple):
+    """What to expect of answers, by the kind of question."""
+
+    # How common each kind of verifier is.
+    kinds: tuple[float, ...]
+    # A prior is surer than it should be on an unfamiliar job, so its log-odds are shrunk by this.
+    shrinkage: float = 0.9
+    # How often a lapse names a source's likeliest candidate. Later ones go by the inverse square.
+    lapse_names_first: float = 0.25
+
+
+WHOLE_TARGET = Setting((0.57, 0.1, 0.1, 0.12, 0.03, 0.03, 0.05))
+# Shortlists are shown for the hardest sources of a large job. There the prior is well calibrated,
+# and hosted models' recorded answers are far from flawless.
+SHORTLISTS = Setting((0.05, 0.48, 0.25, 0.1, 0.05, 0.02, 0.05), shrinkage=1, lapse_names_first=0.5)
+# Nearly every row of a list has a link, and many share one, so naming one for each is no fault.
+BEST_LINKS = Setting((0.3, 0.35, 0.2, 0.1, 0.0, 0.0, 0.05))
 # An attentive answer, in log-odds. Rounded from `python -m benchmarks authority`.
 STATED_WEIGHT, PRIOR_WEIGHT = 1.0, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
 # A partner named without a probability counts as one named with this.
 BARE_PROBABILITY = 0.9
-# The prior is surer than it should be on an unfamiliar job, so its log-odds are bounded and shrunk.
-MAX_PRIOR_LOG_ODDS, PRIOR_SHRINKAGE = 6.0, 0.9
+# No prior is trusted beyond these log-odds.
+MAX_PRIOR_LOG_ODDS = 6.0
 # A pair's truth is known from this probability on. Of the doubt that is left, this share is about
 # which partner the source has, and the rest about whether it has one. References, too, can err.
 NEAR_CERTAIN, WHICH_SHARE, REFERENCE_ERROR = 0.9, 0.25, 0.005
-# How often a lapse names a source's likeliest candidate. Later ones follow by the inverse square.
-LAPSE_NAMES_FIRST = 0.25
 # Of a competent verifier's picks, this share is a surprise to the prior; and it finds no partner
 # for this share of the sources that have one.
 SURPRISES, SILENCES = 0.12, 0.15
@@ -42,6 +59,8 @@ SURPRISES, SILENCES = 0.12, 0.15
 # partners of one of these shares of such sources, each with the chance beside it.
 SEEMS_UNMATCHED = 0.1
 OVERLOOKED, OVERLOOKED_PRIOR = np.array([0.03, 0.15, 0.4]), np.array([0.7, 0.25, 0.05])
+# A verifier makes a partner up only if it states at least this. A hedged guess is honest.
+FIRM = 0.75
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
 _RULED_OUT = -40.0
 
@@ -49,8 +68,9 @@ _RULED_OUT = -40.0
 class OpenJudgements(NamedTuple):
     """One verifier's open answers, with an entry for each candidate pair that it was shown."""
 
-    # Each pair's source, by any numbering, and how many targets were shown for that source.
+    # Each pair's ends, by any numbering, and how many targets were shown for its source.
     sources: Ints
+    targets: Ints
     shown: Ints
     named: Mask
     # Of a named pair. NaN if none was stated.
@@ -64,7 +84,7 @@ class OpenEvidence(NamedTuple):
     authority: float
 
 
-def weigh_open(judgements: OpenJudgements, others: Floats, *, whole_target: bool) -> OpenEvidence:
+def weigh_open(judgements: OpenJudgements, others: Floats, setting: Setting) -> OpenEvidence:
     """`others` is each pair's log-odds from all but this verifier. Infinite ones are final."""
     named, prior = judgements.named, expit(others)
     stated = np.clip(np.nan_to_num(judgements.stated, nan=BARE_PROBABILITY), 0.01, 0.99)
@@ -77,15 +97,13 @@ def weigh_open(judgements: OpenJudgements, others: Floats, *, whole_target: bool
         )
     )
     # The chance that a pair is named by an attentive answer, and by a lapse.
-    expected = np.where(np.isinf(others), 0.01 + 0.98 * prior, expit(PRIOR_SHRINKAGE * bounded))
-    by_lapse = LAPSE_NAMES_FIRST / (1 + _ranks(judgements.sources, others)) ** 2
-    by_lapse = np.maximum(by_lapse * (1 - prior), LAPSE_NAMES_FIRST / judgements.shown)
+    expected = np.where(np.isinf(others), 0.01 + 0.98 * prior, expit(setting.shrinkage * bounded))
+    by_lapse = setting.lapse_names_first / (1 + _ranks(judgements.sources, others)) ** 2
+    by_lapse = np.maximum(by_lapse * (1 - prior), setting.lapse_names_first / judgements.shown)
     attended = ATTENTION[:, None] * np.where(named, expected, 1 - expected)
     lapsed = (1 - ATTENTION[:, None]) * np.where(named, by_lapse, 1 - by_lapse)
 
-    kinds = _kinds(
-        judgements, prior, ATTENTION_PRIOR if whole_target else SHORTLIST_ATTENTION_PRIOR
-    )
+    kinds = _kinds(judgements, prior, np.array(setting.kinds))
     trusted = kinds @ (attended / (attended + lapsed))
     trusted[np.isinf(others) | (others < _RULED_OUT)] = 0
     return OpenEvidence(trusted * attentive + (1 - trusted) * prior, float(kinds @ ATTENTION))
@@ -109,35 +127,37 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     # For each pair: whether the verifier says yes to any of its source's pairs.
     speaks = (np.bincount(judgements.sources, yes) > 0)[judgements.sources]
     known = speaks & (prior >= NEAR_CERTAIN)
-    hit = ATTENTION[:-1, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))
+    hit = AGREES[:, None] * (1 - REFERENCE_ERROR - WHICH_SHARE * (1 - prior[known]))
     which = np.log(np.where(yes[known], hit, 1 - hit)).sum(axis=1)
 
     favourite = _ranks(judgements.sources, prior) == 0
-    whether = _whether(prior[favourite], speaks[favourite])
+    firm = judgements.named & ~(judgements.stated < FIRM)
+    insists = (np.bincount(judgements.sources, firm) > 0)[judgements.sources]
+    whether = _whether(prior[favourite], speaks[favourite], insists[favourite])
+    surprising = (
+        firm & (np.bincount(judgements.sources, prior) < SEEMS_UNMATCHED)[judgements.sources]
+    )
+    shared = np.bincount(judgements.targets, yes)[judgements.targets[surprising]] > 1
+    whether += _binomial(shared, COLLIDES)
     edge = _picks_edge(judgements, prior) + _readiness_edge(prior[favourite], speaks[favourite])
     useless = expit(logit(usual[-1]) - edge)
-    return np.append((1 - useless) * softmax(np.log(usual[:-1]) + which + whether), useless)
+    with np.errstate(divide="ignore"):  # A kind that a setting rules out.
+        return np.append((1 - useless) * softmax(np.log(usual[:-1]) + which + whether), useless)
 
 
-def _whether(best: Floats, speaks: Mask) -> Floats:
+def _whether(best: Floats, speaks: Mask, insists: Mask) -> Floats:
     """Each competent kind's log-likelihood of naming partners for just these sources."""
-
-    def binomial(outcomes: Mask, rate: Floats) -> Floats:
-        likelihood: Floats = outcomes.sum() * np.log(rate) + (~outcomes).sum() * np.log1p(-rate)
-        return likelihood
-
-    erratic = ERRATIC * (1 - ATTENTION[:-1])
-    invents = OVERLOOKED + (1 - OVERLOOKED) * erratic[:, None]
-    unmatched = binomial(speaks[best < SEEMS_UNMATCHED], invents) + np.log(OVERLOOKED_PRIOR)
-    # Half of an erratic verifier's lapses are silences, and a sure prior halves a good one's.
-    matched = binomial(~speaks[best >= NEAR_CERTAIN], (SILENCES + erratic) / 2)
+    invents = OVERLOOKED + (1 - OVERLOOKED) * INVENTS[:, None]
+    unmatched = _binomial(insists[best < SEEMS_UNMATCHED], invents) + np.log(OVERLOOKED_PRIOR)
+    # Where the prior is this sure, a good verifier is silent half as often as elsewhere.
+    matched = _binomial(~speaks[best >= NEAR_CERTAIN], SILENCES / 2 + OMITS)
     total: Floats = matched + np.logaddexp.reduce(unmatched, axis=1)
     return total
 
 
 def _picks_edge(judgements: OpenJudgements, prior: Floats) -> float:
     """The log Bayes factor against blind picks: are its picks among those the prior favours?"""
-    sources, shown, named, _ = judgements
+    sources, _, shown, named, _ = judgements
     floor = expit(-MAX_PRIOR_LOG_ODDS)
     weights = np.maximum(prior, floor)
     unlisted = np.maximum(shown - np.bincount(sources)[sources], 0)
@@ -153,3 +173,9 @@ def _readiness_edge(best: Floats, speaks: Mask) -> float:
     competent = np.maximum(blind * leaning, (best > 0.5) * best * (1 - SILENCES))
     competent = np.minimum(competent, max(blind, 1 - SILENCES))
     return float(np.log(np.where(speaks, competent / blind, (1 - competent) / (1 - blind))).sum())
+
+
+def _binomial(outcomes: Mask, rates: Floats) -> Floats:
+    """The log-likelihood of the outcomes at each rate."""
+    likelihood: Floats = outcomes.sum() * np.log(rates) + (~outcomes).sum() * np.log1p(-rates)
+    return likelihood

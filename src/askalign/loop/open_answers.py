@@ -168,6 +168,7 @@ class OpenAnswers:
         sources = proposal.ends[0, pairs]
         judgements = OpenJudgements(
             sources=sources,
+            targets=proposal.ends[1, pairs],
             shown=np.where(counts[sources] > 0, counts[sources], counts.max(initial=1)),
             named=np.isin(pairs, list(named)),
             stated=stated[pairs],

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from askalign.alignment import COMPETITION, OVERLAP
-from askalign.inference.authority import weigh_open
+from askalign.inference.authority import BEST_LINKS, SHORTLISTS, WHOLE_TARGET, Setting, weigh_open
 from askalign.inference.belief import Belief
 from askalign.inference.matching.belief import MatchingBelief
 from askalign.inference.overlap import overlap_shift
@@ -154,7 +154,7 @@ def _given_open_answers(
         probabilities, state.open.authority = weigh_open(
             seen.judgements,
             (before.log_odds - later)[seen.pairs],
-            whole_target=seen.shown.max() >= proposal.singles[Side.TARGET].sum(),
+            _setting(proposal, seen),
         )
         free = ~(final | _corrected(proposal, seen, before.log_odds == np.inf))[seen.pairs]
         pairs = seen.pairs[free]
@@ -173,6 +173,12 @@ def _given_open_answers(
         )
         belief = replace(belief, answers=belief.answers + overlap)
     return belief, overlap, competition + belief.competition
+
+
+def _setting(proposal: Proposal, seen: Seen) -> Setting:
+    if proposal.relations is not None:
+        return BEST_LINKS
+    return WHOLE_TARGET if seen.shown.max() >= proposal.singles[Side.TARGET].sum() else SHORTLISTS
 
 
 def _corrected(proposal: Proposal, seen: Seen, confirmed: Mask) -> Mask:
