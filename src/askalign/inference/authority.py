@@ -58,7 +58,8 @@ SURPRISES, SILENCES = 0.12, 0.15
 # A source seems to have no partner if its best candidate is below this. A job's prior overlooks the
 # partners of one of these shares of such sources, each with the chance beside it.
 SEEMS_UNMATCHED = 0.1
-OVERLOOKED, OVERLOOKED_PRIOR = np.array([0.03, 0.15, 0.4]), np.array([0.7, 0.25, 0.05])
+OVERLOOKED = np.array([0.03, 0.15, 0.4, 0.9])
+OVERLOOKED_PRIOR = np.array([0.7, 0.247, 0.05, 0.003])
 # A verifier makes a partner up only if it states at least this. A hedged guess is honest.
 FIRM = 0.75
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
