@@ -138,6 +138,7 @@ def rerank(bench: Bench) -> None:
         }
         for seed in _SEEDS:
             verifier = Simulation(true, 1 - PAPER_ACCURACY, seed)
+            verifier.capacity = None  # One pair a question, as in the paper.
             f1["The best candidate result"].append(scores.max())
             for name, (start, calibrator) in reranks.items():
                 alignment, rank = reranked(
