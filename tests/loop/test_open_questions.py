@@ -255,6 +255,12 @@ def test_a_new_choice_replaces_the_old_and_undo_brings_that_back():
     assert {t for s, t in found(job.start()) if s == "s20"} == {"t17"}
 
 
+def test_a_chosen_groups_members_are_not_asked_about_by_themselves(tables):
+    asked = {question.element.id for question in Aligner(*tables[:2]).ask_open(100)}
+    assert "tier" in asked or "PlanLevel" in asked
+    assert asked.isdisjoint({"first_name", "last_name"})
+
+
 def test_choosing_a_groups_members_confirms_the_group(tables):
     aligner = Aligner(*tables[:2])
     aligner.choose(aligner.question("FullName", Side.TARGET), ["first_name", "last_name"])

@@ -28,6 +28,12 @@ def most_doubtful(
     missed = (errors * ~posterior.chosen).sum() + posterior.unlisted[Side.SOURCE].sum()
     thorough = missed > MAX_MISSED_SHARE * posterior.probabilities.sum()
     free = [~posterior.complete[side] & ~skipped[side] for side in Side]
+    # The members of a chosen group are asked about as that group.
+    for pair in (pair for pair in proposal.groups if posterior.chosen[pair]):
+        for side, element in zip(Side, proposal.elements(pair), strict=True):
+            free[side][[proposal.numbers[side][id] for id in element.linked(LinkType.MEMBER)]] = (
+                False
+            )
     leftovers = _leftovers(posterior, sides)
     picked: list[tuple[Side, int]] = []
     while len(picked) < count:
