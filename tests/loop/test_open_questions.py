@@ -294,3 +294,12 @@ def test_a_verifier_that_is_asked_afterwards_can_overturn_an_open_answer():
     second.trust = lambda _: Trust(slope=1.5, doubt=0.01, anchored=1)
     aligner.consult(second, 200)
     assert found(aligner) == job.truth - {("s28", "t29")}
+
+
+@pytest.mark.parametrize("size", [4, 8, 20])
+@pytest.mark.parametrize("log_odds", [-3.0, -6.0])
+def test_a_strong_model_is_believed_where_the_prior_sees_nothing_at_all(size, log_odds):
+    job = Unfamiliar(size)
+    job.prior[:] = log_odds
+    job.truth = {(f"s{i}", f"t{i}") for i in range(size)}
+    assert found(consulted(job, right(job))) == job.truth

@@ -36,7 +36,7 @@ class Setting(NamedTuple):
     lapse_names_first: float = 0.25
 
 
-WHOLE_TARGET = Setting((0.57, 0.1, 0.1, 0.12, 0.03, 0.03, 0.05))
+WHOLE_TARGET = Setting((0.59, 0.1, 0.1, 0.12, 0.03, 0.01, 0.05))
 # Shortlists are shown for the hardest sources of a large job. There the prior is well calibrated,
 # and hosted models' recorded answers are far from flawless.
 SHORTLISTS = Setting((0.05, 0.48, 0.25, 0.1, 0.05, 0.02, 0.05), shrinkage=1, lapse_names_first=0.5)
@@ -59,7 +59,7 @@ SURPRISES, SILENCES = 0.12, 0.15
 # partners of one of these shares of such sources, each with the chance beside it.
 SEEMS_UNMATCHED = 0.1
 OVERLOOKED = np.array([0.03, 0.15, 0.4, 0.9])
-OVERLOOKED_PRIOR = np.array([0.7, 0.247, 0.05, 0.003])
+OVERLOOKED_PRIOR = np.array([0.65, 0.23, 0.06, 0.06])
 # A verifier makes a partner up only if it states at least this. A hedged guess is honest.
 FIRM = 0.75
 # Below these log-odds, a strict rule of one partner has ruled the pair out.
@@ -135,10 +135,11 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     firm = judgements.named & ~(judgements.stated < FIRM)
     insists = (np.bincount(judgements.sources, firm) > 0)[judgements.sources]
     whether = _whether(prior[favourite], speaks[favourite], insists[favourite])
-    surprising = (
-        firm & (np.bincount(judgements.sources, prior) < SEEMS_UNMATCHED)[judgements.sources]
+    surprising = firm & np.isin(
+        judgements.sources, judgements.sources[favourite & (prior < SEEMS_UNMATCHED)]
     )
-    shared = np.bincount(judgements.targets, yes)[judgements.targets[surprising]] > 1
+    # By target, since `code_1` to `code_12` may all rightly go to one.
+    shared = np.bincount(judgements.targets, yes)[np.unique(judgements.targets[surprising])] > 1
     whether += _binomial(shared, COLLIDES)
     edge = _picks_edge(judgements, prior) + _readiness_edge(prior[favourite], speaks[favourite])
     useless = expit(logit(usual[-1]) - edge)
