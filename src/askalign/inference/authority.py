@@ -34,6 +34,8 @@ class Setting(NamedTuple):
     shrinkage: float = 0.9
     # How often a lapse names a source's likeliest candidate. Later ones go by the inverse square.
     lapse_names_first: float = 0.25
+    # Whether many sources are meant to share a target, so that repeating one tells nothing.
+    shared_targets: bool = False
 
 
 WHOLE_TARGET = Setting((0.59, 0.1, 0.1, 0.12, 0.03, 0.01, 0.05))
@@ -41,7 +43,7 @@ WHOLE_TARGET = Setting((0.59, 0.1, 0.1, 0.12, 0.03, 0.01, 0.05))
 # and hosted models' recorded answers are far from flawless.
 SHORTLISTS = Setting((0.05, 0.48, 0.25, 0.1, 0.05, 0.02, 0.05), shrinkage=1, lapse_names_first=0.5)
 # Nearly every row of a list has a link, and many share one, so naming one for each is no fault.
-BEST_LINKS = Setting((0.3, 0.35, 0.2, 0.1, 0.0, 0.0, 0.05))
+BEST_LINKS = Setting((0.3, 0.35, 0.2, 0.1, 0.0, 0.0, 0.05), shared_targets=True)
 # An attentive answer, in log-odds. Rounded from `python -m benchmarks authority`.
 STATED_WEIGHT, PRIOR_WEIGHT = 1.0, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
@@ -104,7 +106,7 @@ def weigh_open(judgements: OpenJudgements, others: Floats, setting: Setting) -> 
     attended = ATTENTION[:, None] * np.where(named, expected, 1 - expected)
     lapsed = (1 - ATTENTION[:, None]) * np.where(named, by_lapse, 1 - by_lapse)
 
-    kinds = _kinds(judgements, prior, np.array(setting.kinds))
+    kinds = _kinds(judgements, prior, setting)
     trusted = kinds @ (attended / (attended + lapsed))
     trusted[np.isinf(others) | (others < _RULED_OUT)] = 0
     return OpenEvidence(trusted * attentive + (1 - trusted) * prior, float(kinds @ ATTENTION))
@@ -118,7 +120,7 @@ def _ranks(sources: Ints, log_odds: Floats) -> Ints:
     return ranks
 
 
-def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
+def _kinds(judgements: OpenJudgements, prior: Floats, setting: Setting) -> Floats:
     """How likely the verifier is to be of each kind in ATTENTION.
 
     On an unfamiliar job the prior errs about whether a source has a partner far more than about
@@ -140,7 +142,9 @@ def _kinds(judgements: OpenJudgements, prior: Floats, usual: Floats) -> Floats:
     )
     # By target, since `code_1` to `code_12` may all rightly go to one.
     shared = np.bincount(judgements.targets, yes)[np.unique(judgements.targets[surprising])] > 1
-    whether += _binomial(shared, COLLIDES)
+    if not setting.shared_targets:
+        whether += _binomial(shared, COLLIDES)
+    usual = np.array(setting.kinds)
     edge = _picks_edge(judgements, prior) + _readiness_edge(prior[favourite], speaks[favourite])
     useless = expit(logit(usual[-1]) - edge)
     with np.errstate(divide="ignore"):  # A kind that a setting rules out.
