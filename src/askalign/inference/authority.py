@@ -44,7 +44,8 @@ WHOLE_TARGET = Setting((0.59, 0.1, 0.1, 0.12, 0.03, 0.01, 0.05))
 SHORTLISTS = Setting((0.05, 0.48, 0.25, 0.1, 0.05, 0.02, 0.05), shrinkage=1, lapse_names_first=0.5)
 # Nearly every row of a list has a link, and many share one, so naming one for each is no fault.
 BEST_LINKS = Setting((0.3, 0.35, 0.2, 0.1, 0.0, 0.0, 0.05), shared_targets=True)
-# An attentive answer, in log-odds. Rounded from `python -m benchmarks authority`.
+# An attentive answer, in log-odds. The weights of a named pair are rounded from a fit on recordings
+# (`python -m benchmarks authority`). Being passed over is set milder than that fit would have it.
 STATED_WEIGHT, PRIOR_WEIGHT = 1.0, 0.1
 PASSED_WEIGHT, PASSED_OFFSET, MIN_PASSED_PENALTY = 0.45, -3.7, 1.5
 # A partner named without a probability counts as one named with this.
